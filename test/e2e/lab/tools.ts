@@ -1,0 +1,42 @@
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+const PACKAGES = [
+  'argocd-cli=3.4.3',
+  'etcd=3.4.16',
+  'kubernetes-client=1.32.3',
+  'kubernetes-helm=3.19.0',
+  'kubernetes-server=1.32.3',
+  'kustomize=5.8.1',
+  'openssl=3.6.5',
+  'redis-server=8.8.0',
+  'shellcheck=0.11.0',
+  'vault=2.0.1',
+];
+
+/** Installs the pinned programs unless they are cached, and returns the folder that holds them. */
+export function installTools(): string {
+  const userCache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+  const cache = resolve(process.env.CDK8S_GITOPS_TOOLS || join(userCache, 'cdk8s-gitops'));
+  const prefix = join(cache, `tools-${createHash('sha256').update(PACKAGES.join(' ')).digest('hex').slice(0, 12)}`);
+  // A conda prefix cannot be renamed into place, so a file written last marks it as complete.
+  const marker = join(prefix, '.complete');
+  if (!existsSync(marker)) {
+    console.error(`Installing the end-to-end tools into ${prefix}`);
+    mkdirSync(cache, { recursive: true });
+    rmSync(prefix, { recursive: true, force: true });
+    createPrefix(prefix);
+    writeFileSync(marker, PACKAGES.join('\n'));
+  }
+  return join(prefix, 'bin');
+}
+
+function createPrefix(prefix: string): void {
+  const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...PACKAGES];
+  const { status, error } = spawnSync('micromamba', args, { stdio: 'inherit' });
+  if (error) throw new Error(`The end-to-end tests need micromamba on PATH to install their tools (${error.message}).`);
+  if (status !== 0) throw new Error(`micromamba could not install ${PACKAGES.join(' ')}.`);
+}
