@@ -1,0 +1,13 @@
+export { ArgoCd } from './argo-cd';
+export { ARGO_CD_NAMESPACE } from './argo-cd-install';
+export { issueServerCertificate } from './certificates';
+export type { ChartValues } from './chart-values';
+export { run, tryRun } from './command';
+export { ControlPlane, REMOTE_ADDRESS } from './control-plane';
+export { GitRepository } from './git-repository';
+export { GitServer } from './git-server';
+export { freePort, isListening, LOOPBACK } from './ports';
+export type { Application, ApplicationSet, GeneratedApplication, KubeObject } from './resources';
+export { Servers } from './servers';
+export { waitFor } from './wait';
+export { scratchDir } from './workspace';
