@@ -33,7 +33,9 @@ async function prepareRunDir(): Promise<string> {
 
 function runGroup(group: Group, toolsBin: string, runDir: string): { failed: boolean; passedTests: number } {
   const report = join(runDir, `${group}.json`);
-  const jest = [process.execPath, ...jestArgs(group, '--json', `--outputFile=${report}`)];
+  // Jest names its default cache after the uid, and a user mapped to root cannot write to root's.
+  const cache = `--cacheDirectory=${join(runFolders(runDir).scratch, 'jest')}`;
+  const jest = [process.execPath, ...jestArgs(group, cache, '--json', `--outputFile=${report}`)];
   const [command, ...args] = tiedToParent(group === 'sealed' ? sealed(jest) : jest);
   // An ordinary user's PATH may lack the sbin folders, where `ip` lives.
   const PATH = [toolsBin, process.env.PATH, '/usr/sbin', '/sbin'].join(delimiter);
