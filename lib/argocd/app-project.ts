@@ -1,0 +1,46 @@
+import type { Construct } from 'constructs';
+import type * as crd from '../../imports/argocd';
+import type { Report } from '../manifest/finding';
+import { isList } from '../manifest/json';
+import { WRITTEN_AS } from '../manifest/token';
+import { Manifest, type Plain } from '../synth/manifest';
+import { argoManifest, type ArgoObjectProps, splitProps } from './argo-object';
+import { declareExternal, type IProject, type IRepository, REFERENCE } from './references';
+import { resolveDestination } from './resolve-spec';
+import type { Destination } from './spec';
+
+/** The fields of an AppProject's `spec`, and its metadata. */
+export interface AppProjectProps extends ArgoObjectProps, Omit<crd.AppProjectSpec, 'sourceRepos' | 'destinations'> {
+  readonly sourceRepos?: readonly (string | IRepository)[];
+  readonly destinations?: readonly Destination[];
+}
+
+/** An Argo CD project: what its Applications may deploy, from where, and to where. */
+export class AppProject extends Manifest implements IProject {
+  /** Declares a project that exists on the hub and is managed elsewhere. `default` needs no declaration. */
+  static fromName(scope: Construct, name: string): IProject {
+    declareExternal(scope, { type: 'project', name });
+    return { name, [REFERENCE]: 'project', [WRITTEN_AS]: name };
+  }
+
+  readonly [REFERENCE] = 'project';
+  readonly [WRITTEN_AS]: string;
+
+  readonly #spec: Omit<AppProjectProps, keyof ArgoObjectProps>;
+
+  constructor(scope: Construct, id: string, props: AppProjectProps = {}) {
+    const [metadata, spec] = splitProps(scope, id, props);
+    super(scope, id, argoManifest('AppProject', metadata));
+    this[WRITTEN_AS] = this.name;
+    this.#spec = spec;
+  }
+
+  /** @internal */
+  protected override renderFields(_plain: Plain, report: Report): Record<string, unknown> {
+    const given = this.#spec.destinations;
+    const destinations = isList(given)
+      ? given.map((destination, index) => resolveDestination(destination, ['spec', 'destinations', index], report))
+      : given;
+    return { spec: { ...this.#spec, destinations } };
+  }
+}

@@ -1,0 +1,155 @@
+import { Construct, type IConstruct } from 'constructs';
+import * as v from 'valibot';
+import type { Problem } from '../manifest/finding';
+import { WRITTEN_AS } from '../manifest/token';
+import type { SecretValue } from '../secrets/secret-value';
+import { reportLater, requireContext } from '../synth/context';
+import { metadataOf, participate } from '../synth/participant';
+import { checkProps, fields, flag, secret, text, wholeNumber } from '../synth/props';
+import { type ArgoObjectProps, splitProps } from './argo-object';
+import { addArgoSecret, SECRET_PROPS } from './argo-secret';
+import { hasArgoCd } from './bootstrap';
+import { declareExternal, type IProject, type IRepository, REFERENCE } from './references';
+import { CA_CERTIFICATE, KNOWN_HOSTS, type RepositoryTrust, trustOf } from './repository-trust';
+
+const TRUST = 'cdk8s-gitops.trust';
+
+/** Credentials are optional: without them in Git, they are added to the Secret on the hub. */
+export interface RepositoryProps extends ArgoObjectProps {
+  /** A Helm registry that speaks OCI has no scheme, as in `registry.example.com/charts`. */
+  readonly url: string;
+  /** @default 'oci' for an `oci://` URL, and otherwise 'git' */
+  readonly type?: 'git' | 'helm' | 'oci';
+  /**
+   * Applies the credentials to every repository whose URL starts with `url`.
+   * @default false
+   */
+  readonly matchPrefix?: boolean;
+  /** @default `repo-<name>` */
+  readonly secretName?: string;
+  /**
+   * Scopes the repository to one project.
+   * @default every project that lists it may use it
+   */
+  readonly project?: string | IProject;
+
+  /** The server's SSH host keys, as `ssh-keyscan` prints them. They go into the values of this app's `ArgoCd`. */
+  readonly knownHosts?: string;
+  /** The private CA of the server's certificate, in PEM form. It goes into the values of this app's `ArgoCd`. */
+  readonly caCertificate?: string;
+
+  readonly username?: string | SecretValue;
+  readonly password?: SecretValue;
+  readonly bearerToken?: SecretValue;
+  readonly sshPrivateKey?: SecretValue;
+  readonly tlsClientCertData?: string | SecretValue;
+  readonly tlsClientCertKey?: SecretValue;
+  readonly githubAppID?: number;
+  readonly githubAppInstallationID?: number;
+  readonly githubAppEnterpriseBaseUrl?: string;
+  readonly githubAppPrivateKey?: SecretValue;
+  readonly gcpServiceAccountKey?: SecretValue;
+  readonly useAzureWorkloadIdentity?: boolean;
+
+  readonly proxy?: string;
+  readonly noProxy?: string;
+  readonly depth?: number;
+  readonly enableLfs?: boolean;
+  readonly forceHttpBasicAuth?: boolean;
+  /** Skips the check of the server's certificate or host key. Prefer `caCertificate` or `knownHosts`. */
+  readonly insecure?: boolean;
+  readonly insecureOCIForceHttp?: boolean;
+}
+
+function optional(schema: v.GenericSchema, ...names: (keyof RepositoryProps)[]): v.ObjectEntries {
+  return Object.fromEntries(names.map((name) => [name, v.optional(schema)]));
+}
+
+const PROPS = fields({
+  ...SECRET_PROPS,
+  url: v.pipe(text, v.regex(/^\S+$/, 'Give a URL without white space.')),
+  type: v.optional(v.picklist(['git', 'helm', 'oci'])),
+  knownHosts: v.optional(KNOWN_HOSTS),
+  caCertificate: v.optional(CA_CERTIFICATE),
+  ...optional(v.union([text, secret], 'Give a string or a reference.'), 'username', 'tlsClientCertData'),
+  ...optional(secret, 'password', 'bearerToken', 'sshPrivateKey', 'tlsClientCertKey'),
+  ...optional(secret, 'githubAppPrivateKey', 'gcpServiceAccountKey'),
+  ...optional(text, 'githubAppEnterpriseBaseUrl', 'proxy', 'noProxy'),
+  ...optional(wholeNumber, 'githubAppID', 'githubAppInstallationID', 'depth'),
+  ...optional(flag, 'matchPrefix', 'useAzureWorkloadIdentity', 'enableLfs', 'forceHttpBasicAuth'),
+  ...optional(flag, 'insecure', 'insecureOCIForceHttp'),
+});
+
+/** A Git, Helm or OCI repository: its Secret on the hub, and what Argo CD needs to trust its server. */
+export class Repository extends Construct implements IRepository {
+  /** Declares a repository whose Secret is managed elsewhere. */
+  static fromName(scope: Construct, name: string, options: { readonly url: string }): IRepository {
+    const { url } = options;
+    if (checkProps(scope, fields({ url: text }), options)) declareExternal(scope, { type: 'repository', name, url });
+    return { name, url, [REFERENCE]: 'repository', [WRITTEN_AS]: url };
+  }
+
+  readonly name: string;
+  readonly url: string;
+  readonly [REFERENCE] = 'repository';
+  readonly [WRITTEN_AS]: string;
+
+  constructor(scope: Construct, id: string, props: RepositoryProps) {
+    super(scope, id);
+    const [metadata, { matchPrefix, secretName, knownHosts, caCertificate, ...secretFields }] = splitProps(
+      scope,
+      id,
+      props,
+    );
+    const { name } = metadata;
+    const { url } = props;
+    this.name = name;
+    this.url = this[WRITTEN_AS] = url;
+    if (!checkProps(this, PROPS, props)) return;
+
+    const type = props.type ?? (url.startsWith('oci://') ? 'oci' : 'git');
+    for (const problem of mismatchesOf(type, props)) reportLater(this, problem);
+    addArgoSecret(
+      this,
+      matchPrefix ? 'repo-creds' : 'repository',
+      { ...metadata, name: secretName ?? `repo-${name}` },
+      { ...secretFields, name, type, enableOCI: (type === 'helm' && !url.includes('://')) || undefined },
+    );
+    if (knownHosts ?? caCertificate) this.trust(trustOf(url, knownHosts, caCertificate));
+  }
+
+  private trust(trust: RepositoryTrust): void {
+    requireContext(this, "Host keys and certificates are written to Argo CD's Helm values");
+    this.node.addMetadata(TRUST, trust);
+    participate(this, {
+      finish: (draft) => {
+        if (hasArgoCd(this)) return;
+        draft.report({
+          path: [trust.certificate ? 'caCertificate' : 'knownHosts'],
+          message: "This goes into Argo CD's Helm values, but the app has no ArgoCd.",
+          fix: 'Add an ArgoCd, or remove this and configure it where Argo CD is installed.',
+        });
+      },
+    });
+  }
+}
+
+export function trustIn(constructs: readonly IConstruct[]): RepositoryTrust[] {
+  return constructs.flatMap((construct) => metadataOf<RepositoryTrust>(construct, TRUST));
+}
+
+function* mismatchesOf(type: string, props: RepositoryProps): Generator<Problem> {
+  const { url } = props;
+  if (url.startsWith('oci://') !== (type === 'oci')) {
+    const fix = "Use type 'oci' with an oci:// URL, or type 'helm' with the registry's address and no scheme.";
+    yield { path: ['url'], message: `The URL does not fit a repository of type '${type}'.`, fix };
+  }
+  const overSsh = type === 'git' && /^(ssh:\/\/|[^/:]+@)/.test(url);
+  const misplaced = overSsh
+    ? (['password', 'bearerToken', 'caCertificate'] as const)
+    : (['sshPrivateKey', 'knownHosts'] as const);
+  for (const prop of misplaced.filter((name) => props[name] !== undefined)) {
+    const message = `${prop} does nothing for a URL that ${overSsh ? 'uses' : 'does not use'} SSH.`;
+    yield { path: [prop], message, fix: 'Remove it, or change the URL.' };
+  }
+}

@@ -1,0 +1,80 @@
+import { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import {
+  HOOK,
+  type HOOK_DELETE_POLICIES,
+  HOOK_DELETE_POLICY,
+  type HOOK_PHASES,
+  mergeSyncOptions,
+  splitList,
+  SYNC_OPTIONS,
+  SYNC_WAVE,
+} from '../manifest/argocd';
+import { type JsonMap, textAt } from '../manifest/json';
+import { type Token, WRITTEN_AS } from '../manifest/token';
+import { reportLater } from '../synth/context';
+import { checkedLater, checkProps, fields } from '../synth/props';
+import type { SyncOption } from './spec';
+
+export type HookPhase = (typeof HOOK_PHASES)[number];
+export type HookDeletePolicy = (typeof HOOK_DELETE_POLICIES)[number];
+
+export interface HookOptions {
+  /**
+   * When Argo CD deletes the hook's object.
+   * @default 'BeforeHookCreation', by Argo CD
+   */
+  readonly deletePolicy?: HookDeletePolicy | readonly HookDeletePolicy[];
+}
+
+const HOOK_OPTIONS = fields({ deletePolicy: checkedLater });
+
+/**
+ * Argo CD's annotations, for any cdk8s object. The target may be an `ApiObject`, a construct that wraps one
+ * (as in cdk8s-plus), or a group or chart, which stands for all the objects that it holds by then.
+ */
+export const Sync = {
+  /** Applies the target in this wave. Each wave starts when the one before it is healthy. */
+  wave(target: IConstruct, wave: number): void {
+    for (const { metadata } of objectsOf(target)) metadata.addAnnotation(SYNC_WAVE, String(wave));
+  },
+
+  /** Makes the target a hook, which Argo CD creates in these phases of each sync. */
+  hook(target: IConstruct, phases: HookPhase | readonly HookPhase[], options: HookOptions = {}): void {
+    if (!checkProps(target, HOOK_OPTIONS, options)) return;
+    const policies = [options.deletePolicy ?? []].flat();
+    for (const { metadata } of objectsOf(target)) {
+      metadata.addAnnotation(HOOK, [phases].flat().join(','));
+      if (policies.length > 0) metadata.addAnnotation(HOOK_DELETE_POLICY, policies.join(','));
+    }
+  },
+
+  /** Adds sync options for the target alone, such as `Prune=false`. */
+  options(target: IConstruct, ...options: SyncOption[]): void {
+    for (const { metadata } of objectsOf(target)) {
+      const current: { toJson(): JsonMap } = metadata;
+      const earlier = splitList(textAt(current.toJson(), 'annotations', SYNC_OPTIONS));
+      metadata.addAnnotation(SYNC_OPTIONS, mergeSyncOptions(earlier, options).join(','));
+    }
+  },
+
+  /** Lets an Application's `syncOptions` hold one that this version does not know. Synthesis still warns of it. */
+  uncheckedOption(option: `${string}=${string}`): Token<`${string}=${string}`> {
+    return { [WRITTEN_AS]: option };
+  },
+};
+
+function objectsOf(target: IConstruct): ApiObject[] {
+  const objects = mainObjectsOf(target);
+  if (objects.length === 0) {
+    const message = 'A sync wave, hook or option was set on a construct that held no object.';
+    reportLater(target, { path: [], message, fix: 'Set it after the objects are created.' });
+  }
+  return objects;
+}
+
+function mainObjectsOf(construct: IConstruct): ApiObject[] {
+  if (construct instanceof ApiObject) return [construct];
+  const { defaultChild, children } = construct.node;
+  return (defaultChild ? [defaultChild] : children).flatMap(mainObjectsOf);
+}

@@ -1,0 +1,36 @@
+import type { Rule } from '../rule';
+import { clusterDuplicate } from './cluster-duplicate';
+import { clusterUndefined } from './cluster-undefined';
+import { destinationInvalid } from './destination-invalid';
+import { metadataInvalid } from './metadata-invalid';
+import { objectDuplicate } from './object-duplicate';
+import { parameterStray } from './parameter-stray';
+import { projectUndefined } from './project-undefined';
+import { rolloutLabelMissing } from './rollout-label-missing';
+import { rootManagesItself } from './root-manages-itself';
+import { schemaViolation } from './schema-violation';
+import { secretUnresolved } from './secret-unresolved';
+import { sourceMissing } from './source-missing';
+import { syncAnnotationInvalid } from './sync-annotation-invalid';
+import { syncOptionUnknown } from './sync-option-unknown';
+import { urlCredentials } from './url-credentials';
+import { valuesRefUndefined } from './values-ref-undefined';
+
+export const RULES: readonly Rule[] = [
+  schemaViolation,
+  metadataInvalid,
+  clusterDuplicate,
+  clusterUndefined,
+  destinationInvalid,
+  objectDuplicate,
+  parameterStray,
+  projectUndefined,
+  rolloutLabelMissing,
+  rootManagesItself,
+  secretUnresolved,
+  sourceMissing,
+  syncAnnotationInvalid,
+  syncOptionUnknown,
+  urlCredentials,
+  valuesRefUndefined,
+];

@@ -1,0 +1,46 @@
+import {
+  APP_PROJECT,
+  applicationSpecOf,
+  isTemplated,
+  secretField,
+  secretTypeOf,
+  sourcesOf,
+} from '../../manifest/argocd';
+import { type Field, listAt, type Path, textAt, textsIn } from '../../manifest/json';
+import type { Resource } from '../../manifest/resource';
+import { hasCredentials } from '../../secrets/detect';
+import type { Rule } from '../rule';
+
+export const urlCredentials: Rule = {
+  id: 'url-credentials',
+  severity: 'error',
+  summary: "A repository's or cluster's URL holds a password or a token.",
+  check(fleet, report) {
+    for (const resource of fleet.resources) {
+      for (const { value, path } of urlsOf(resource)) {
+        if (typeof value !== 'string' || isTemplated(resource, value) || !hasCredentials(value)) continue;
+        report(resource, {
+          path,
+          message: 'The URL holds credentials, which would be committed to Git.',
+          fix: 'Take them out of the URL, and give them to the Repository or the Cluster.',
+        });
+      }
+    }
+  },
+};
+
+function urlsOf(resource: Resource): Field[] {
+  const { object, groupKind } = resource;
+  const textsUnder = (...path: Path): Field[] => [...textsIn(listAt(object, ...path), path)];
+
+  if (groupKind === APP_PROJECT) return textsUnder('spec', 'sourceRepos');
+  if (secretTypeOf(resource)) {
+    return ['url', 'server'].map((key) => ({ value: secretField(object, key), path: ['stringData', key] }));
+  }
+  const spec = applicationSpecOf(resource);
+  if (!spec) return [];
+  return [
+    ...sourcesOf(spec).map(({ value, path }) => ({ value: textAt(value, 'repoURL'), path: [...path, 'repoURL'] })),
+    ...textsUnder('spec', 'generators'),
+  ];
+}

@@ -1,0 +1,87 @@
+import type { ErrorObject } from 'ajv';
+import { validateApplication, validateApplicationSet, validateAppProject } from '../../imports/argocd-validators';
+import { APP_PROJECT, APPLICATION, APPLICATION_SET } from '../manifest/argocd';
+import type { Problem } from '../manifest/finding';
+import { describeType, isMap, type Json, type JsonMap, mapAt, type Path } from '../manifest/json';
+import { didYouMean, quote } from '../manifest/suggest';
+
+interface SchemaError extends ErrorObject<string, Record<string, string | undefined>> {
+  readonly data?: Json;
+  readonly parentSchema?: JsonMap;
+}
+
+interface Validator {
+  (object: Json): boolean;
+  errors?: SchemaError[] | null;
+}
+
+const VALIDATORS = new Map<string, Validator>([
+  [APPLICATION, validateApplication],
+  [APPLICATION_SET, validateApplicationSet],
+  [APP_PROJECT, validateAppProject],
+]);
+
+const TYPE_NAMES: Record<string, string> = { object: 'a map', array: 'a list', integer: 'a whole number' };
+
+/** What the object's CRD refuses under strict validation. */
+export function schemaProblems(groupKind: string, object: JsonMap): Problem[] {
+  return schemaErrors(groupKind, object).map(explain);
+}
+
+/** The misspelt fields of a partial object, such as a patch. */
+export function unknownFieldProblems(groupKind: string, object: JsonMap): Problem[] {
+  return schemaErrors(groupKind, object)
+    .filter(({ keyword }) => keyword === 'additionalProperties')
+    .map(explain);
+}
+
+function schemaErrors(groupKind: string, object: JsonMap): SchemaError[] {
+  const validate = VALIDATORS.get(groupKind);
+  if (!validate || validate(object) || validate(withoutNullFields(object))) return [];
+  // An `anyOf` also reports each of its branches.
+  return (validate.errors ?? []).filter(({ schemaPath }) => !schemaPath.includes('/anyOf/'));
+}
+
+/** The API server drops a field that is null before it validates. */
+function withoutNullFields(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNullFields);
+  if (!isMap(value)) return value;
+  const fields = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(fields.map(([key, field]) => [key, withoutNullFields(field)]));
+}
+
+function explain({ keyword, instancePath, params, data, schema, parentSchema }: SchemaError): Problem {
+  const path = pathOf(instancePath);
+  switch (keyword) {
+    case 'additionalProperties': {
+      const field = params.additionalProperty ?? '';
+      const known = Object.keys(mapAt(parentSchema, 'properties'));
+      const fix = didYouMean(field, known, `The fields here are ${known.join(', ')}.`);
+      return { path: [...path, field], message: `There is no field ${quote(field)}.`, fix };
+    }
+    case 'required': {
+      const field = params.missingProperty ?? '';
+      return { path: [...path, field], message: `The field ${quote(field)} is required.`, fix: 'Set it.' };
+    }
+    case 'type':
+    case 'anyOf': {
+      const type = params.type ?? 'whole number or a string';
+      const expected = TYPE_NAMES[type] ?? `a ${type}`;
+      const fix = type === 'string' && typeof data !== 'object' ? 'Put the value in quotes.' : `Give ${expected}.`;
+      return { path, message: `Expected ${expected}, but this is ${describeType(data)}.`, fix };
+    }
+    case 'enum':
+      return { path, message: `${JSON.stringify(data)} is not allowed.`, fix: `Use one of ${JSON.stringify(schema)}.` };
+    default:
+      return {
+        path,
+        message: `The value breaks the CRD's limit ${keyword}: ${JSON.stringify(schema)}.`,
+        fix: 'Give a value within that limit.',
+      };
+  }
+}
+
+function pathOf(pointer: string): Path {
+  const steps = pointer.split('/').slice(1);
+  return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}

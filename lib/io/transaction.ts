@@ -1,0 +1,152 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { formatRecord, recordedFiles } from './record';
+
+/** Present while an output is being written, and left behind if the writer was killed. */
+export const UNFINISHED_MARKER = '.cdk8s-gitops.unfinished';
+const JOURNAL = 'journal';
+
+export interface OutputFile {
+  /** Relative to the output folder, with forward slashes. */
+  readonly path: string;
+  readonly content: string;
+  readonly executable?: boolean;
+}
+
+export interface Write extends OutputFile {
+  readonly replaces: boolean;
+}
+
+/**
+ * Changes files in a folder, all of them or none. New content is first written under the marker, in a folder named
+ * after this process, so that what follows is only renames, and each of them can be undone.
+ */
+export class Transaction {
+  private readonly marker: string;
+  private readonly workspace: string;
+  private readonly undo: (() => void)[] = [];
+  private readonly folders = new Set<string>();
+  private readonly created: string[] = [];
+  private count = 0;
+
+  /** Takes the lock on `root`, and creates that folder if need be. */
+  constructor(private readonly root: string) {
+    this.marker = join(root, UNFINISHED_MARKER);
+    this.ensureFolder(root);
+    mkdirSync(this.marker, { recursive: true });
+    this.workspace = mkdtempSync(join(this.marker, `${process.pid}-`));
+
+    const rival = this.otherWorkspaces().find(isRunning);
+    if (rival !== undefined) {
+      this.rollBack();
+      throw new Error(
+        `Process ${parseInt(rival, 10)} is writing to ${root}. Wait for it, or remove ${this.marker} if it is not a synthesis.`,
+      );
+    }
+  }
+
+  /** The files that killed writers may have put in place before they could record them. */
+  abandonedFiles(): string[] {
+    const journals = this.otherWorkspaces().map((name) => join(this.marker, name, JOURNAL));
+    return journals.filter(existsSync).flatMap((journal) => recordedFiles(readFileSync(journal, 'utf8'), journal));
+  }
+
+  /**
+   * Writes and removes files. Removals come first, since a file system may ignore the case of a renamed file.
+   * If the process is killed, the next one inherits `owned` and the written files as abandoned.
+   */
+  apply(writes: readonly Write[], removals: readonly string[], owned: Iterable<string>): void {
+    if (writes.length + removals.length === 0) return;
+    const staged = writes.map((file) => ({ ...file, from: this.stage(file) }));
+    const files = [...owned, ...writes.map(({ path }) => path)];
+    const journal = { path: JOURNAL, content: formatRecord({ files, folders: [], externals: [], suppressions: [] }) };
+    renameSync(this.stage(journal), join(this.workspace, JOURNAL));
+
+    for (const path of removals) this.move(join(this.root, path), this.nextName());
+    for (const { path, from, replaces } of staged) {
+      const target = join(this.root, path);
+      if (replaces) this.move(target, this.nextName());
+      else this.ensureFolder(dirname(target));
+      this.move(from, target);
+    }
+  }
+
+  commit(): void {
+    for (const name of this.otherWorkspaces()) {
+      if (!isRunning(name)) rmSync(join(this.marker, name), { recursive: true, force: true });
+    }
+    this.release();
+  }
+
+  /** If an undo fails too, the marker stays, and the next run repairs the output. */
+  rollBack(): void {
+    for (const step of this.undo.toReversed()) step();
+    this.release();
+    for (const folder of this.created.toReversed()) removeIfEmpty(folder);
+  }
+
+  private release(): void {
+    rmSync(this.workspace, { recursive: true, force: true });
+    removeIfEmpty(this.marker);
+  }
+
+  private otherWorkspaces(): string[] {
+    return readdirSync(this.marker).filter((name) => join(this.marker, name) !== this.workspace);
+  }
+
+  /** Staged files have no extension, so that nothing takes them for manifests. */
+  private nextName(): string {
+    return join(this.workspace, String(this.count++));
+  }
+
+  private stage({ content, executable }: OutputFile): string {
+    const name = this.nextName();
+    writeFileSync(name, content, { mode: executable ? 0o777 : 0o666 });
+    return name;
+  }
+
+  private move(from: string, to: string): void {
+    renameSync(from, to);
+    this.undo.push(() => renameSync(to, from));
+  }
+
+  private ensureFolder(folder: string): void {
+    if (this.folders.has(folder)) return;
+    if (!existsSync(folder)) {
+      this.ensureFolder(dirname(folder));
+      mkdirSync(folder, { recursive: true });
+      this.created.push(folder);
+    }
+    this.folders.add(folder);
+  }
+}
+
+/** Returns false if the folder holds something, or is gone already. */
+export function removeIfEmpty(folder: string): boolean {
+  try {
+    rmdirSync(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Writing is synchronous, so another workspace with this process's id is from an earlier process, as in a container. */
+function isRunning(workspace: string): boolean {
+  const pid = parseInt(workspace, 10);
+  try {
+    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
+  } catch (error) {
+    return error instanceof Object && 'code' in error && error.code === 'EPERM';
+  }
+}

@@ -1,0 +1,105 @@
+// Argo CD's vocabulary, and readers for its objects as plain manifests.
+import { type Field, type Json, type JsonMap, listAt, mapAt, textAt, valueAt } from './json';
+import type { Resource } from './resource';
+
+export const API_VERSION = 'argoproj.io/v1alpha1';
+export const APPLICATION = 'Application.argoproj.io';
+export const APPLICATION_SET = 'ApplicationSet.argoproj.io';
+export const APP_PROJECT = 'AppProject.argoproj.io';
+
+export const DEFAULT_NAMESPACE = 'argocd';
+export const DEFAULT_PROJECT = 'default';
+
+/** Argo CD's name and address for the cluster that it runs on. */
+export const HUB = 'in-cluster';
+export const HUB_SERVER = 'https://kubernetes.default.svc';
+
+export const CASCADE_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
+export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+export const HOOK = 'argocd.argoproj.io/hook';
+export const HOOK_DELETE_POLICY = 'argocd.argoproj.io/hook-delete-policy';
+
+export const HOOK_PHASES = ['PreSync', 'Sync', 'PostSync', 'SyncFail', 'PreDelete', 'PostDelete', 'Skip'] as const;
+export const HOOK_DELETE_POLICIES = ['BeforeHookCreation', 'HookSucceeded', 'HookFailed'] as const;
+
+const SWITCH = ['true', 'false'] as const;
+
+/** The options that Argo CD reads from an Application's `syncOptions`, with their values. */
+export const SYNC_OPTION_VALUES = {
+  ApplyOutOfSyncOnly: SWITCH,
+  ClientSideApplyMigration: SWITCH,
+  CreateNamespace: SWITCH,
+  Delete: [...SWITCH, 'confirm'],
+  FailOnSharedResource: SWITCH,
+  Force: SWITCH,
+  Prune: [...SWITCH, 'confirm'],
+  PruneLast: SWITCH,
+  PrunePropagationPolicy: ['foreground', 'background', 'orphan'],
+  Replace: SWITCH,
+  RespectIgnoreDifferences: SWITCH,
+  ServerSideApply: SWITCH,
+  SkipDryRunOnMissingResource: SWITCH,
+  Validate: SWITCH,
+} as const;
+
+/** An Application's spec, or the spec in a set's template. */
+export function applicationSpecOf({ object, groupKind }: Resource): Field | undefined {
+  if (groupKind !== APPLICATION && groupKind !== APPLICATION_SET) return undefined;
+  const path = groupKind === APPLICATION ? ['spec'] : ['spec', 'template', 'spec'];
+  return { value: valueAt(object, ...path), path };
+}
+
+/** As `applicationSpecOf`, unless a set's patch or one of its generators may still change that spec. */
+export function finalSpecOf(resource: Resource): Field | undefined {
+  const { object } = resource;
+  const overridden =
+    textAt(object, 'spec', 'templatePatch') !== undefined || listAt(object, 'spec', 'generators').some(hasOwnTemplate);
+  return overridden ? undefined : applicationSpecOf(resource);
+}
+
+function hasOwnTemplate(generator: Json): boolean {
+  return Object.values(mapAt(generator)).some((options) => valueAt(options, 'template') !== undefined);
+}
+
+/** The sources that Argo CD uses: `sources` if it has any, and otherwise `source`. */
+export function sourcesOf({ value: spec, path }: Field): Field[] {
+  const sources = listAt(spec, 'sources').map((value, index) => ({ value, path: [...path, 'sources', index] }));
+  const single = valueAt(spec, 'source');
+  return sources.length > 0 || !single ? sources : [{ value: single, path: [...path, 'source'] }];
+}
+
+/** True for text in a set that is known only after expansion. */
+export function isTemplated(resource: Resource, text: string): boolean {
+  return resource.groupKind === APPLICATION_SET && text.includes('{{');
+}
+
+/** `cluster`, `repository` or `repo-creds` for the Secrets that configure Argo CD. */
+export function secretTypeOf({ object, groupKind }: Resource): string | undefined {
+  return groupKind === 'Secret' ? textAt(object, 'metadata', 'labels', SECRET_TYPE) : undefined;
+}
+
+export function secretField(secret: JsonMap, key: string): string | undefined {
+  const encoded = textAt(secret, 'data', key);
+  return textAt(secret, 'stringData', key) ?? (encoded && Buffer.from(encoded, 'base64').toString());
+}
+
+export function annotationOf(object: JsonMap, key: string): string | undefined {
+  return textAt(object, 'metadata', 'annotations', key);
+}
+
+/** The entries of a comma-separated annotation. */
+export function splitList(annotation: string | undefined): string[] {
+  return annotation?.split(',').flatMap((entry) => entry.trim() || []) ?? [];
+}
+
+/** Joins sync options. Where two set the same key, the one in `override` wins. */
+export function mergeSyncOptions<T extends string>(base: readonly T[], override: readonly T[]): T[] {
+  return [...new Map([...base, ...override].map((option) => [option.split('=')[0], option])).values()];
+}
+
+/** Argo CD ignores slashes at the end of a cluster's address. */
+export function normalizeServer(server: string): string {
+  return server.replace(/\/+$/, '');
+}

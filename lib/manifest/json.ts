@@ -1,0 +1,95 @@
+export type Json = null | boolean | number | string | Json[] | JsonMap;
+
+export interface JsonMap {
+  [key: string]: Json;
+}
+
+/** The keys and indexes that lead to a value. */
+export type Path = readonly (string | number)[];
+
+/** A value and the path to it from the top of its object. */
+export interface Field {
+  readonly value: Json | undefined;
+  readonly path: Path;
+}
+
+export function isMap(value: Json | undefined): value is JsonMap {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** True for an object literal. Comparing with `Object.prototype` would miss those of another realm, as in jest. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+export function isList(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}
+
+export function valueAt(root: Json | undefined, ...path: Path): Json | undefined {
+  let value = root;
+  for (const step of path) {
+    if (Array.isArray(value)) value = value[Number(step)];
+    else if (isMap(value) && Object.hasOwn(value, step)) value = value[step];
+    else return undefined;
+  }
+  return value;
+}
+
+export function textAt(root: Json | undefined, ...path: Path): string | undefined {
+  const value = valueAt(root, ...path);
+  return typeof value === 'string' ? value : undefined;
+}
+
+/** The list at a path, or an empty one. */
+export function listAt(root: Json | undefined, ...path: Path): Json[] {
+  const value = valueAt(root, ...path);
+  return Array.isArray(value) ? value : [];
+}
+
+/** The map at a path, or an empty one. */
+export function mapAt(root: Json | undefined, ...path: Path): JsonMap {
+  const value = valueAt(root, ...path);
+  return isMap(value) ? value : {};
+}
+
+export function mapValues<T, U>(
+  map: Readonly<Record<string, T>>,
+  change: (value: T, key: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** Merges maps key by key, as Helm merges values files. Anything else in `override`, `null` included, replaces. */
+export function mergeMaps(base: JsonMap, override: JsonMap): JsonMap {
+  return {
+    ...base,
+    ...mapValues(override, (value, key) => (isMap(value) ? mergeMaps(mapAt(base, key), value) : value)),
+  };
+}
+
+/** Every string inside a value, with the path to it. */
+export function* textsIn(value: Json, path: Path = []): Generator<Field & { value: string }> {
+  if (typeof value === 'string') yield { value, path };
+  if (typeof value !== 'object' || value === null) return;
+  for (const [key, child] of Object.entries(value)) yield* textsIn(child, [...path, key]);
+}
+
+/** The strings inside a value that contain `part`. Serializing is much quicker than walking, so it looks first. */
+export function textsContaining(value: Json, part: string): (Field & { value: string })[] {
+  return JSON.stringify(value).includes(part) ? [...textsIn(value)].filter((text) => text.value.includes(part)) : [];
+}
+
+/** The RFC 6901 pointer for a path. */
+export function pointerTo(path: Path): string {
+  return path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}
+
+/** Names a value's type without showing the value, which may be a secret. */
+export function describeType(value: unknown): string {
+  if (value === null || value === undefined) return String(value);
+  if (Array.isArray(value)) return 'a list';
+  return typeof value === 'object' ? 'a map' : `a ${typeof value}`;
+}

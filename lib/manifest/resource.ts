@@ -1,0 +1,43 @@
+import { groupKindOf, type ObjectRef, refOf } from './identity';
+import type { JsonMap } from './json';
+
+/** Where a manifest came from: a construct's path, or a place in a file. */
+export type Origin = { readonly construct: string } | { readonly file: string; readonly line: number };
+
+/** Silences one rule, and says why. */
+export interface Suppression {
+  /** The rule's id, as a finding shows it in brackets. */
+  readonly rule: string;
+  /** Why the finding does not apply. It is kept in the output's record for reviewers. */
+  readonly reason: string;
+}
+
+/** A folder of manifests that are applied together to one cluster. */
+export interface Folder {
+  /** Relative to the output folder: `<cluster>/<name>`. */
+  readonly path: string;
+  readonly cluster: string;
+  /** The Application that syncs the folder. Without one, kubectl applies it. */
+  readonly owner?: ObjectRef;
+  /** The namespace that the owner gives to objects that name none. */
+  readonly namespace?: string;
+}
+
+/** A plain manifest with its origin and its place. Analysis sees nothing else, so it serves constructs and files alike. */
+export interface Resource {
+  readonly object: JsonMap;
+  readonly ref: ObjectRef;
+  readonly groupKind: string;
+  readonly origin: Origin;
+  readonly folder: Folder;
+  readonly suppressions: readonly Suppression[];
+}
+
+export function resourceOf(object: JsonMap, place: Pick<Resource, 'origin' | 'folder' | 'suppressions'>): Resource {
+  const ref = refOf(object);
+  return { object, ref, groupKind: groupKindOf(ref), ...place };
+}
+
+export function describeOrigin(origin: Origin): string {
+  return 'construct' in origin ? origin.construct || 'the app' : `${origin.file}:${origin.line}`;
+}

@@ -1,0 +1,32 @@
+import { type Token, WRITTEN_AS } from '../manifest/token';
+
+const SECRET = Symbol.for('cdk8s-gitops.SecretValue');
+
+/**
+ * A credential, or a reference to one. Credential props take this type and no string,
+ * so a token cannot reach Git by accident.
+ */
+export class SecretValue implements Token {
+  /** Writes `value` into the output as it is, where everyone who can read the repository sees it. */
+  static unsafePlainText(value: string): SecretValue {
+    return new SecretValue(value);
+  }
+
+  /** @internal */
+  static isSecretValue(value: unknown): value is SecretValue {
+    return typeof value === 'object' && value !== null && SECRET in value;
+  }
+
+  readonly [SECRET] = true;
+
+  // A private field is left out when the object is logged or serialized.
+  readonly #text: string;
+
+  protected constructor(text: string) {
+    this.#text = text;
+  }
+
+  get [WRITTEN_AS](): string {
+    return this.#text;
+  }
+}

@@ -1,0 +1,119 @@
+import { isAbsolute, join, posix, relative, sep } from 'node:path';
+import { App, type AppProps } from 'cdk8s';
+import * as v from 'valibot';
+import type { OutputFile } from '../io/transaction';
+import type { Finding } from '../manifest/finding';
+import { writeYaml } from '../manifest/yaml-writer';
+import { formatFindings } from '../report/findings';
+import { hasCredentials } from '../secrets/detect';
+import { type AppContext, CONTEXT, type OutputRepository } from './context';
+import { checkedLater, checkProps, fields, text } from './props';
+import { type Synthesis, synthesize } from './synthesis';
+import { writeOutput } from './writer';
+
+export interface GitOpsAppProps extends Pick<AppProps, 'outdir' | 'resolvers'> {
+  /**
+   * The Git repository that the output is committed to.
+   * @default none, so no Application can point at a folder of the output
+   */
+  readonly repository?: OutputRepository;
+}
+
+const PROPS = fields({
+  outdir: v.optional(text),
+  resolvers: checkedLater,
+  repository: v.optional(
+    fields({
+      url: v.pipe(
+        text,
+        v.check((url) => !hasCredentials(url), 'Take the credentials out, and give them to a Repository.'),
+      ),
+      revision: v.optional(text),
+      path: v.optional(
+        v.pipe(
+          text,
+          v.check(isInside, 'Give a path inside the repository, relative to its top, with forward slashes.'),
+        ),
+      ),
+    }),
+  ),
+});
+
+/** Thrown by `GitOpsApp.synth()` before anything is written. Its message lists every error. */
+export class SynthesisError extends Error {
+  override readonly name = 'SynthesisError';
+  /** The errors. It is not enumerable, so Node does not print them a second time. */
+  declare readonly findings: readonly Finding[];
+
+  /** @internal */
+  constructor(findings: readonly Finding[]) {
+    const count = findings.length === 1 ? '1 error' : `${findings.length} errors`;
+    super(`Nothing was written, because of ${count}.\n\n${formatFindings(findings)}\n`);
+    Object.defineProperty(this, 'findings', { value: findings });
+  }
+}
+
+/** A cdk8s App that checks the whole fleet, and then writes a folder per chart and a file per object. */
+export class GitOpsApp extends App {
+  /** @internal */
+  readonly [CONTEXT]: AppContext;
+
+  constructor(props: GitOpsAppProps = {}) {
+    super({ outdir: props.outdir, resolvers: props.resolvers });
+    const clusterFolders = new Map<string, string>();
+    // Set first, so that faults in the props are kept for synthesis.
+    this[CONTEXT] = { clusterFolders };
+    if (checkProps(this, PROPS, props) && props.repository) {
+      const { url, revision = 'HEAD', path = relative('.', this.outdir).replaceAll(sep, '/') } = props.repository;
+      const repository = { url, revision, path: isInside(path) ? posix.join(path, '.') : undefined };
+      this[CONTEXT] = { clusterFolders, repository };
+    }
+  }
+
+  /**
+   * Checks everything, prints the warnings, and writes the output. A run that fails changes nothing.
+   * @throws SynthesisError with every error that was found
+   */
+  override synth(): void {
+    const synthesis = this.check();
+    const { fleet, files, folders, artifacts } = synthesis;
+    // Git keeps no empty folder, and an Application whose folder is gone prunes nothing.
+    const keepers = folders.filter(({ owner }) => owner).map(({ path }) => ({ path: `${path}/.gitkeep`, content: '' }));
+
+    const strangers = writeOutput(this.outdir, [...manifestFiles(synthesis), ...keepers, ...artifacts], {
+      repository: this[CONTEXT].repository,
+      folders,
+      externals: fleet.externals,
+      suppressions: [...files].flatMap(([{ suppressions }, file]) => suppressions.map((entry) => ({ file, ...entry }))),
+    });
+    for (const path of strangers) {
+      console.warn(
+        `warning: ${join(this.outdir, path)} is applied with its folder, but synthesis did not write it. Declare it in code, or remove it.`,
+      );
+    }
+  }
+
+  /** The manifests that `synth()` would write, as one stream of YAML documents. */
+  override synthYaml(): string {
+    const files = manifestFiles(this.check()).sort((a, b) => (a.path < b.path ? -1 : 1));
+    return files.map(({ content }) => content).join('');
+  }
+
+  private check(): Synthesis {
+    const synthesis = synthesize(this);
+    const warnings = synthesis.findings.filter(({ severity }) => severity === 'warning');
+    const errors = synthesis.findings.filter(({ severity }) => severity === 'error');
+    if (warnings.length > 0) console.warn(`${formatFindings(warnings)}\n`);
+    if (errors.length > 0) throw new SynthesisError(errors);
+    return synthesis;
+  }
+}
+
+/** Each file starts with `---`, because `cdk8s synth --stdout` joins files without one. */
+function manifestFiles({ files }: Synthesis): OutputFile[] {
+  return [...files].map(([{ object }, path]) => ({ path, content: `---\n${writeYaml(object)}` }));
+}
+
+function isInside(path: string): boolean {
+  return !isAbsolute(path) && !path.includes('\\') && posix.normalize(path).split('/')[0] !== '..';
+}

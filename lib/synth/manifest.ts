@@ -1,0 +1,156 @@
+import {
+  ApiObject,
+  App,
+  Chart,
+  ImplicitTokenResolver,
+  JsonPatch,
+  Lazy,
+  LazyResolver,
+  NumberStringUnionResolver,
+  ResolutionContext,
+} from 'cdk8s';
+import type { Construct } from 'constructs';
+import { metadataProblems } from '../checks/metadata';
+import { schemaProblems } from '../checks/schema';
+import { strayMarkerProblems } from '../gotemplate/marker';
+import type { Problem, Report } from '../manifest/finding';
+import { groupKindOf, isClusterScoped } from '../manifest/identity';
+import { isMap, isPlainObject, type Json, type JsonMap, listAt, mapAt, type Path } from '../manifest/json';
+import { type Resolve, toPlain } from '../manifest/plain';
+import { describeProblem } from './context';
+
+const MANIFEST = Symbol.for('cdk8s-gitops.Manifest');
+const STOCK_RESOLVERS = [LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver];
+
+export interface ManifestMetadata {
+  /** @default the construct's id, unless `generateName` is set */
+  readonly name?: string;
+  /** @default the chart's namespace, unless the kind is built in and has none */
+  readonly namespace?: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly annotations?: Readonly<Record<string, string>>;
+  readonly [field: string]: unknown;
+}
+
+/** A whole Kubernetes object, as it would stand in YAML. */
+export interface ManifestProps {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata?: ManifestMetadata;
+  readonly [field: string]: unknown;
+}
+
+/** An object of any kind, written exactly as given. A stock `ApiObject` drops `null`, and some keys such as `<<`. */
+export class Manifest extends ApiObject {
+  /** @internal */
+  static isManifest(value: object): value is Manifest {
+    return MANIFEST in value;
+  }
+
+  /** @internal */
+  readonly [MANIFEST] = true;
+
+  readonly #given: ManifestProps;
+  readonly #patches: JsonPatch[] = [];
+
+  constructor(scope: Construct, id: string, props: ManifestProps) {
+    requireChart(scope, id);
+    const { apiVersion, kind, metadata } = props;
+    super(scope, id, {
+      // cdk8s would crash on a missing apiVersion, which the rules report along with everything else.
+      apiVersion: apiVersion || '',
+      kind,
+      metadata: {
+        name: typeof metadata?.name === 'string' ? metadata.name : id,
+        namespace: typeof metadata?.namespace === 'string' ? metadata.namespace : undefined,
+        labels: safeForCdk8s(metadata?.labels),
+        annotations: safeForCdk8s(metadata?.annotations),
+      },
+    });
+    this.#given = props;
+  }
+
+  override addJsonPatch(...patches: JsonPatch[]): void {
+    this.#patches.push(...patches);
+  }
+
+  /** The object as plain data. Throws if the object by itself is invalid. */
+  override toJson(): JsonMap {
+    const problems: Problem[] = [];
+    const object = this.render((problem) => problems.push(problem));
+    const groupKind = groupKindOf(this);
+    problems.push(
+      ...schemaProblems(groupKind, object),
+      ...metadataProblems(groupKind, object),
+      ...strayMarkerProblems(object),
+    );
+    if (problems.length === 0) return object;
+    throw new Error([`${this.node.path} is not valid:`, ...problems.map(describeProblem)].join('\n  '));
+  }
+
+  /** @internal */
+  render(report: Report): JsonMap {
+    const resolve = this.resolver();
+    const plain: Plain = (value, path) => toPlain(value, report, path, resolve);
+    const object = mapAt(plain({ ...this.#given, ...this.renderFields?.(plain, report) }, []));
+    if (object.metadata === undefined || isMap(object.metadata))
+      object.metadata = this.withAdditions(mapAt(object, 'metadata'));
+    if (this.#patches.length === 0) return object;
+    return mapAt(plain(JsonPatch.apply(object, ...this.#patches), []));
+  }
+
+  /**
+   * Top-level fields that a subclass works out at synthesis.
+   * @internal
+   */
+  protected renderFields?(plain: Plain, report: Report): Record<string, unknown>;
+
+  /** Adds the chart's namespace and labels, and whatever was set through `metadata` since. */
+  private withAdditions(given: JsonMap): JsonMap {
+    const stock: { toJson(): JsonMap } = this.metadata;
+    const added = stock.toJson();
+    if (given.generateName && given.name === undefined) delete added.name;
+    if (isClusterScoped(groupKindOf(this))) delete added.namespace;
+
+    const metadata = { ...given };
+    for (const [key, value] of Object.entries(added)) {
+      const own = given[key];
+      if (isMap(value) && isMap(own)) metadata[key] = { ...own, ...value };
+      else if (Array.isArray(value)) metadata[key] = [...listAt(own), ...value];
+      else metadata[key] = own ?? value;
+    }
+    return metadata;
+  }
+
+  /** Honours `Lazy` and the app's own resolvers. cdk8s's others would call any `resolve` method in the user's data. */
+  private resolver(): Resolve {
+    const custom = App.of(this).resolvers.filter(
+      (resolver) => !STOCK_RESOLVERS.some((type) => resolver instanceof type),
+    );
+    const resolve: Resolve = (value, path) => {
+      for (const resolver of value === undefined || value === null ? [] : custom) {
+        const context = new ResolutionContext(this, path.map(String), value);
+        resolver.resolve(context);
+        if (context.replaced) return resolve(context.replacedValue, path);
+      }
+      return value instanceof Lazy ? resolve(value.produce(), path) : value;
+    };
+    return resolve;
+  }
+}
+
+/** Turns a value at a path of the object into plain data. */
+export type Plain = (value: unknown, path: Path) => Json | undefined;
+
+function requireChart(scope: Construct, id: string): void {
+  if (scope.node.scopes.some((ancestor) => Chart.isChart(ancestor))) return;
+  throw new Error(`${id} has no folder to be written to. Create it inside a Chart or an AppOfApps, not on the app.`);
+}
+
+/** The entries that cdk8s can hold without throwing. The others are written from the props. */
+function safeForCdk8s(map: unknown): Record<string, string> | undefined {
+  if (!isPlainObject(map)) return undefined;
+  const isSafe = (entry: [string, unknown]): entry is [string, string] =>
+    typeof entry[1] === 'string' && entry[0] !== 'constructor';
+  return Object.fromEntries(Object.entries(map).filter(isSafe));
+}

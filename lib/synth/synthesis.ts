@@ -1,0 +1,116 @@
+import { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { runRules } from '../checks/run';
+import { type External, Fleet } from '../fleet/fleet';
+import type { OutputFile } from '../io/transaction';
+import { type Finding, findingOf, type Problem, type Report } from '../manifest/finding';
+import { type ObjectRef, refOf } from '../manifest/identity';
+import { type JsonMap, mapAt } from '../manifest/json';
+import { toPlain } from '../manifest/plain';
+import { describeOrigin, type Folder, type Resource, resourceOf, type Suppression } from '../manifest/resource';
+import { assignFiles } from './file-names';
+import { Layout } from './layout';
+import { Manifest } from './manifest';
+import { participantsOf } from './participant';
+import { suppressionsOf } from './suppress';
+
+/** Not a rule that can be suppressed: what it finds cannot be written. */
+const CONSTRUCT_INVALID = 'construct-invalid';
+
+/** Everything that an app would write, checked, and still only in memory. */
+export interface Synthesis {
+  readonly fleet: Fleet;
+  readonly findings: readonly Finding[];
+  readonly folders: readonly Folder[];
+  readonly files: ReadonlyMap<Resource, string>;
+  readonly artifacts: readonly OutputFile[];
+}
+
+/** Plans the folders, renders the objects, lets constructs finish the draft, and runs the rules: one pass each. */
+export function synthesize(app: IConstruct): Synthesis {
+  const faults: Finding[] = [];
+  const report = (construct: IConstruct, problem: Problem, object?: ObjectRef): void => {
+    const origin = { construct: construct.node.path };
+    faults.push(findingOf(problem, { rule: CONSTRUCT_INVALID, severity: 'error', object, origin }));
+  };
+
+  const constructs = app.node.findAll();
+  const participants = constructs.flatMap((construct) =>
+    participantsOf(construct).map((participant) => ({ construct, participant })),
+  );
+  for (const construct of constructs) {
+    for (const message of construct.node.validate()) {
+      report(construct, { path: [], message, fix: "Mend what the construct's own validation names." });
+    }
+  }
+
+  const layout = new Layout(report);
+  const externals: External[] = [];
+  for (const { construct, participant } of participants) {
+    participant.plan?.({
+      place: (placed, folder) => layout.place(placed, folder, construct),
+      declare: (external) => externals.push(external),
+      report: (problem) => report(construct, problem),
+    });
+  }
+
+  const sources = renderTree(app, layout, report);
+  const fleet = new Fleet([...sources.keys()], externals);
+  const files = assignFiles(fleet.resources);
+  const artifacts: OutputFile[] = [];
+  for (const { construct, participant } of participants) {
+    participant.finish?.({
+      fleet,
+      constructs,
+      constructOf: (resource) => sources.get(resource),
+      fileOf: (resource) => files.get(resource) ?? '',
+      addFile: (file) => artifacts.push(file),
+      report: (problem) => report(construct, problem),
+    });
+  }
+
+  return { fleet, findings: withoutEchoes(faults, runRules(fleet)), folders: layout.folders, files, artifacts };
+}
+
+type ReportOn = (construct: IConstruct, problem: Problem, object?: ObjectRef) => void;
+
+/** Each object of the tree, once for each folder that it is written to, with the construct that made it. */
+function renderTree(app: IConstruct, layout: Layout, report: ReportOn): Map<Resource, IConstruct> {
+  const sources = new Map<Resource, IConstruct>();
+
+  function visit(construct: IConstruct, outerFolders: readonly Folder[], outerSuppressions: Suppression[]): void {
+    const folders = layout.foldersOf(construct, outerFolders);
+    const suppressions = [...outerSuppressions, ...suppressionsOf(construct)];
+    if (construct instanceof ApiObject) {
+      const problems: Problem[] = [];
+      const object = renderObject(construct, (problem) => problems.push(problem));
+      for (const problem of problems) report(construct, problem, object && refOf(object));
+      const origin = { construct: construct.node.path };
+      if (object)
+        for (const folder of folders) sources.set(resourceOf(object, { origin, folder, suppressions }), construct);
+    }
+    for (const child of construct.node.children) visit(child, folders, suppressions);
+  }
+
+  visit(app, [], []);
+  return sources;
+}
+
+function renderObject(construct: ApiObject, report: Report): JsonMap | undefined {
+  try {
+    return Manifest.isManifest(construct) ? construct.render(report) : mapAt(toPlain(construct.toJson(), report));
+  } catch (error) {
+    // A failed JSON patch goes on to print the whole object, which may be a Secret.
+    const [message = ''] = String(error).split('\n');
+    report({ path: [], message, fix: 'Mend the value, lazy producer or JSON patch that threw.' });
+    return undefined;
+  }
+}
+
+/** A value that could not be written draws more findings from the rules, and a chart deployed twice draws each twice. */
+function withoutEchoes(faults: readonly Finding[], findings: readonly Finding[]): Finding[] {
+  const placeOf = ({ origin, field }: Finding): string => `${describeOrigin(origin)}\n${field}`;
+  const faulty = new Set(faults.map(placeOf));
+  const fresh = [...faults, ...findings.filter((finding) => !faulty.has(placeOf(finding)))];
+  return [...new Map(fresh.map((finding) => [`${placeOf(finding)}\n${finding.message}`, finding])).values()];
+}

@@ -1,0 +1,29 @@
+import { AppOfApps, ArgoCd, GitOpsApp } from 'cdk8s-gitops';
+import { addApi } from './charts/api';
+import { addClusters } from './charts/clusters';
+import { addExternalDns } from './charts/external-dns';
+import { addGuestbook } from './charts/guestbook';
+import { addStatusPage } from './charts/status-page';
+import { addWebServer } from './charts/web-server';
+
+const app = new GitOpsApp({
+  repository: { url: 'https://git.example.com/platform/fleet.git', revision: 'main', path: 'dist' },
+});
+
+const argocd = new ArgoCd(app, 'argocd');
+const root = new AppOfApps(app, 'root', { argocd });
+const clusters = addClusters(root);
+
+addExternalDns(root, clusters);
+addApi(root, clusters.toolsDev);
+addGuestbook(root, clusters);
+addStatusPage(root, clusters.toolsDev);
+
+// A promotion is a change to one of these lines.
+addWebServer(root, [
+  { cluster: clusters.toolsDev, version: '20.0.2', replicas: 1 },
+  { cluster: clusters.preprod, version: '20.0.2', replicas: 1 },
+  { cluster: clusters.prod, version: '20.0.1', replicas: 3 },
+]);
+
+app.synth();

@@ -1,0 +1,67 @@
+import { SHAPE_NAMES } from './shape-names';
+
+/** The structural part of a CRD's OpenAPI schema. */
+export interface Schema {
+  $ref?: string;
+  type?: 'object' | 'array' | 'string' | 'integer' | 'boolean';
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema | false;
+  items?: Schema;
+  anyOf?: Schema[];
+  required?: string[];
+  enum?: string[];
+  pattern?: string;
+  minLength?: number;
+  maxLength?: number;
+}
+
+/** Drops upstream's prose, and gives each distinct object shape one named definition. */
+export function foldSchemas(roots: Record<string, Schema>): Record<string, Schema> {
+  const definitions: Record<string, Schema> = {};
+  const namesByShape = new Map<string, string>();
+
+  function fold(schema: Schema, path: string[]): Schema {
+    const { type, properties, additionalProperties, items, anyOf, required, pattern, minLength, maxLength } = schema;
+    const shape: Schema = { type, anyOf, required, pattern, minLength, maxLength, enum: schema.enum };
+    if (items) shape.items = fold(items, path);
+    if (additionalProperties) shape.additionalProperties = fold(additionalProperties, path);
+    if (!properties) return withoutUndefined(shape);
+
+    shape.properties = mapValues(properties, (property, field) => fold(property, [...path, field]));
+    shape.additionalProperties = false;
+    return { $ref: `#/definitions/${define(withoutUndefined(shape), path)}` };
+  }
+
+  function define(shape: Schema, path: string[]): string {
+    const key = JSON.stringify(shape);
+    const known = namesByShape.get(key);
+    if (known) return known;
+    const name = nameAt(path);
+    if (name in definitions) throw new Error(`Two shapes are called ${name}. Name ${path.join('.')} in SHAPE_NAMES.`);
+    namesByShape.set(key, name);
+    definitions[name] = shape;
+    return name;
+  }
+
+  for (const [kind, schema] of Object.entries(roots)) fold(schema, [kind]);
+  return definitions;
+}
+
+function mapValues<T, U>(map: Record<string, T>, change: (value: T, key: string) => U): Record<string, U> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
+}
+
+function nameAt(path: string[]): string {
+  const listed = path.map((_, start) => SHAPE_NAMES[path.slice(start).join('.')]).find(Boolean);
+  return (
+    listed ??
+    path
+      .slice(-1)
+      .join('')
+      .replace(/^./, (initial) => initial.toUpperCase())
+  );
+}
+
+function withoutUndefined(schema: Schema): Schema {
+  return Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));
+}
