@@ -1,3 +1,4 @@
+import { mapValues } from '../lib/manifest/json';
 import { SHAPE_NAMES } from './shape-names';
 
 /** The structural part of a CRD's OpenAPI schema. */
@@ -45,10 +46,6 @@ export function foldSchemas(roots: Record<string, Schema>): Record<string, Schem
 
   for (const [kind, schema] of Object.entries(roots)) fold(schema, [kind]);
   return definitions;
-}
-
-function mapValues<T, U>(map: Record<string, T>, change: (value: T, key: string) => U): Record<string, U> {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
 }
 
 function nameAt(path: string[]): string {

@@ -19,11 +19,28 @@ fi
 
 context=${1:-$(kubectl config current-context)}
 namespace=argocd
+release=argocd
 service=argocd-server
 kube() { kubectl --context "$context" "$@"; }
 
+# Prints an object's name if it exists. Any failure but its absence, or its kind's, ends the script.
+find_object() {
+  local kind
+  kind=$(kube get crd "$1" --ignore-not-found --output name) || exit
+  [[ -z $kind ]] || kube get "$1" "$2" --namespace "$3" --ignore-not-found --output name
+}
+application=$(find_object applications.argoproj.io "$release" "$namespace")
+helm_chart=$(find_object helmcharts.helm.cattle.io "$release" kube-system)
+tracked_by=$(kube get configmap argocd-cm --namespace "$namespace" --ignore-not-found \
+  --output 'jsonpath={.metadata.annotations.argocd\.argoproj\.io/tracking-id}')
+owner=${application:-${helm_chart:-${tracked_by%%:*}}}
+if [[ -n $owner ]]; then
+  echo "error: release $release belongs to $owner now, and Helm would fight it. Merge the change to Git instead." >&2
+  exit 2
+fi
+
 echo "Installing Argo CD into namespace $namespace of $context" >&2
-helm upgrade --install argocd argo-cd --repo https://argoproj.github.io/argo-helm \
+helm upgrade --install "$release" argo-cd --repo https://argoproj.github.io/argo-helm \
   --version 10.1.1 --kube-context "$context" --namespace "$namespace" --create-namespace \
   --values - --reset-values --wait --timeout 10m <"$output"/_argocd/argo-cd.values
 

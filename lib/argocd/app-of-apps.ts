@@ -5,13 +5,14 @@ import type * as crd from '../../imports/argocd';
 import { API_VERSION, DEFAULT_PROJECT, secretTypeOf } from '../manifest/argocd';
 import { groupBy } from '../manifest/collections';
 import type { Resource } from '../manifest/resource';
-import { requireContext } from '../synth/context';
+import { reportLater, requireContext } from '../synth/context';
 import { type Draft, participate } from '../synth/participant';
 import { checkedLater, checkProps, fields, flag, listOf, map } from '../synth/props';
+import { VAULT_PLUGIN } from '../vault/sidecar';
 import { Application, type ApplicationProps } from './application';
 import type { ArgoCd } from './argo-cd';
 import { namespaceIn } from './argo-object';
-import { BOOTSTRAP } from './bootstrap';
+import { BOOTSTRAP, installationOf } from './bootstrap';
 import { Cluster } from './cluster';
 import type { IProject } from './references';
 import { keepCredentials, keepSharedProjects, orderPrerequisites } from './root-safeguards';
@@ -37,7 +38,7 @@ export interface AppOfAppsProps extends Omit<
    */
   readonly syncPolicy?: SyncPolicy;
   /**
-   * Renders the folder through a plugin, such as argocd-vault-plugin.
+   * Renders the folder through a plugin, such as `argocd.vaultPlugin`.
    * @default the files are applied as they are
    */
   readonly plugin?: crd.PluginOptions;
@@ -95,9 +96,16 @@ export class AppOfApps extends Chart {
     });
     this.node.defaultChild = this.application;
 
+    if (!nested && plugin?.name === VAULT_PLUGIN) {
+      reportLater(this, {
+        path: ['plugin'],
+        message: 'The plugin logs in before it renders anything, so without Vault this top root could sync nothing.',
+        fix: 'Give the plugin to a nested AppOfApps, and put what needs Vault in there.',
+      });
+    }
     participate(this, {
       plan: (plan) => {
-        if (!nested) plan.place(this.application, BOOTSTRAP);
+        if (!nested) plan.place(this.application, installationOf(this)?.bootstrapFolder ?? BOOTSTRAP);
       },
       finish: (draft) => {
         const children = draft.fleet.inFolder(this.application.folder.path);

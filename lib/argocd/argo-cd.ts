@@ -1,28 +1,37 @@
 import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import * as v from 'valibot';
-import { DEFAULT_NAMESPACE } from '../manifest/argocd';
-import { type JsonMap, mapAt, textAt } from '../manifest/json';
+import type * as crd from '../../imports/argocd';
+import { API_VERSION, DEFAULT_NAMESPACE, HUB } from '../manifest/argocd';
+import { type JsonMap, mapAt, valueAt } from '../manifest/json';
 import { DNS_LABEL } from '../manifest/names';
 import { toPlain } from '../manifest/plain';
-import { writeYaml } from '../manifest/yaml-writer';
+import type { Folder } from '../manifest/resource';
 import { hasCredentials } from '../secrets/detect';
-import { reportLater, requireContext } from '../synth/context';
+import { contextOf, reportLater, requireContext } from '../synth/context';
+import { folderAt } from '../synth/layout';
 import { Manifest } from '../synth/manifest';
 import { type Draft, participate } from '../synth/participant';
-import { checkProps, fields, map, text } from '../synth/props';
-import { BOOTSTRAP, bootstrapPrerequisites, registerArgoCd } from './bootstrap';
-import { argoCdValues, chartName } from './ha-values';
-import { installScript } from './install-script';
+import { checkProps, fields, flag, map, text } from '../synth/props';
+import { VAULT_PLUGIN, VAULT_PLUGIN_PROPS, type VaultPluginOptions } from '../vault/sidecar';
+import {
+  BOOTSTRAP,
+  BOOTSTRAP_NAME,
+  bootstrapManifests,
+  type HubBootstrap,
+  installationOf,
+  registerInstallation,
+} from './bootstrap';
+import { type ChartLocation, PINNED_CHART } from './install/chart';
+import { addInstallFiles } from './install/files';
+import { PROFILES } from './install/high-availability';
+import { checkOwnValues } from './install/own-values';
+import { addChartApplication, BootstrapApplication } from './install/self-management';
+import { SITE_PROPS, type SiteOptions, siteProblems } from './install/site-options';
+import { argoCdValues } from './install/values';
 import { trustIn } from './repository';
 
-const CHART = { repository: 'https://argoproj.github.io/argo-helm', version: '10.1.1' };
-
-// No cluster's folder can start with an underscore.
-const VALUES_FILE = '_argocd/argo-cd.values';
-const INSTALL_SCRIPT = '_argocd/install.sh';
-
-export interface ArgoCdProps {
+export interface ArgoCdProps extends SiteOptions {
   /**
    * The Helm release's name.
    * @default the construct's id
@@ -31,18 +40,39 @@ export interface ArgoCdProps {
   /** @default 'argocd' */
   readonly namespace?: string;
   /**
+   * How soon a lost node's pods are replaced. `fast` also evicts them after a brief network fault.
+   * @default 'default'
+   */
+  readonly profile?: 'default' | 'fast';
+  /**
    * Values for the chart, merged over ours map by map. A list replaces, and `null` removes a default.
    * @default the stateless, highly available values alone
    */
   readonly values?: object;
   /**
+   * With another version, a key in `values` that the pinned one lacks is a warning, and no longer an error.
+   * @default '10.1.1'
+   */
+  readonly chartVersion?: string;
+  /**
    * A mirror of the chart's repository, over HTTP or as `oci://`.
    * @default 'https://argoproj.github.io/argo-helm'
    */
   readonly chartRepository?: string;
+  /**
+   * Lets Git own Argo CD and the top roots once they are installed.
+   * @default false, unless the hub is declared as an RKE2 cluster
+   */
+  readonly selfManaged?: boolean;
+  /**
+   * Adds argocd-vault-plugin to the repo server.
+   * @default no plugin
+   */
+  readonly vaultPlugin?: VaultPluginOptions;
 }
 
 const PROPS = fields({
+  ...SITE_PROPS,
   name: v.pipe(
     text,
     v.check(
@@ -51,7 +81,11 @@ const PROPS = fields({
     ),
   ),
   namespace: v.optional(text),
+  profile: v.optional(v.picklist(Object.keys(PROFILES))),
   values: v.optional(map),
+  chartVersion: v.optional(
+    v.pipe(text, v.regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, 'Give one exact version, such as 10.1.1.')),
+  ),
   chartRepository: v.optional(
     v.pipe(
       text,
@@ -59,54 +93,114 @@ const PROPS = fields({
       v.check((url) => !hasCredentials(url), 'Take the credentials out of the URL.'),
     ),
   ),
+  selfManaged: v.optional(flag),
+  vaultPlugin: v.optional(VAULT_PLUGIN_PROPS),
 });
 
 /**
  * Argo CD on the hub, stateless and highly available: its Helm values, and a script that installs it and applies the
- * root. Objects created in this scope are applied by that script, before any root exists.
+ * root. Objects created in this scope are applied with it, before any root exists.
  */
 export class ArgoCd extends Chart {
+  readonly #props: ArgoCdProps;
+  readonly #hasVaultPlugin: boolean;
+  readonly #release: string;
+  readonly #namespace: string;
+  readonly #chart: ChartLocation;
+  #chartApplication?: Manifest;
+
   constructor(scope: Construct, id: string, props: ArgoCdProps = {}) {
     const { name = id, namespace = DEFAULT_NAMESPACE } = props;
     super(scope, id, { namespace });
     requireContext(this, 'An ArgoCd writes Helm values and a script');
-    const other = registerArgoCd(this);
+    this.#props = checkProps(this, PROPS, { ...props, name }) ? props : {};
+    this.#hasVaultPlugin = props.vaultPlugin !== undefined;
+    this.#release = name;
+    this.#namespace = namespace;
+    const { chartRepository: repository = PINNED_CHART.repository, chartVersion: version = PINNED_CHART.version } =
+      this.#props;
+    this.#chart = { repository, version };
+
+    const other = installationOf(this);
     if (other) {
       const message = `The app already has an ArgoCd, ${other.node.path}.`;
       reportLater(this, { path: [], message, fix: 'Use one GitOpsApp, with its own outdir, for each hub.' });
+      return;
     }
-    participate(this, { plan: (plan) => plan.place(this, BOOTSTRAP) });
-    if (other || !checkProps(this, PROPS, { ...props, name })) return;
-
+    registerInstallation(this);
     new Manifest(this, 'Namespace', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
-    participate(this, { finish: (draft) => addFiles(draft, { ...props, name, namespace }) });
+    if (this.#props.selfManaged) this.handOverToGit();
+    participate(this, {
+      plan: (plan) => plan.place(this, this.bootstrapFolder),
+      finish: (draft) => this.finish(draft),
+      emit: (draft) => addInstallFiles(draft, this.bootstrapFor(draft), this.#props.vaultPlugin),
+    });
   }
-}
 
-function addFiles(draft: Draft, props: ArgoCdProps & { name: string; namespace: string }): void {
-  const { name: release, namespace, chartRepository: repository = CHART.repository } = props;
-  const own = mapAt(toPlain(props.values, (problem) => draft.report(problem), ['values']));
-  const values = argoCdValues(own, draft.fleet, trustIn(draft.constructs));
-  draft.addFile({
-    path: VALUES_FILE,
-    content: `# Helm values for the argo-cd chart ${CHART.version}.\n${writeYaml(values)}`,
-  });
+  /** The `plugin` for a nested root, or a chart's source, whose folder holds Vault references. */
+  get vaultPlugin(): crd.PluginOptions {
+    if (!this.#hasVaultPlugin) {
+      reportLater(this, {
+        path: ['vaultPlugin'],
+        message: 'The Vault plugin is used, but not installed.',
+        fix: 'Set vaultPlugin.',
+      });
+    }
+    return { name: VAULT_PLUGIN };
+  }
 
-  const prerequisites = bootstrapPrerequisites(draft.fleet).map((resource) => draft.fileOf(resource));
-  const content = installScript({
-    release,
-    namespace,
-    chart: { ...CHART, repository },
-    service: serviceName(release, values),
-    valuesFile: VALUES_FILE,
-    manifests: [...prerequisites.sort(), BOOTSTRAP.path],
-  });
-  draft.addFile({ path: INSTALL_SCRIPT, content, executable: true });
-}
+  /** @internal */
+  get bootstrapFolder(): Folder {
+    if (!this.#chartApplication) return BOOTSTRAP;
+    const namespace = this.#namespace;
+    const owner = { apiVersion: API_VERSION, kind: 'Application', namespace, name: BOOTSTRAP_NAME };
+    return folderAt(HUB, BOOTSTRAP_NAME, { owner, namespace });
+  }
 
-/** Follows the chart's `argo-cd.server.fullname`. */
-function serviceName(release: string, values: JsonMap): string {
-  const name = chartName(values);
-  const fullName = textAt(values, 'fullnameOverride') || (release.includes(name) ? release : `${release}-${name}`);
-  return `${fullName}-${textAt(values, 'server', 'name') ?? 'server'}`.slice(0, 63).replace(/-$/, '');
+  /**
+   * Adds the Applications through which Git owns Argo CD and the bootstrap folder.
+   * @internal
+   */
+  handOverToGit(): void {
+    if (this.#chartApplication) return;
+    if (this.#props.selfManaged === false) {
+      const message = 'On a hub that RKE2 bootstraps, nothing but Git could change Argo CD afterwards.';
+      reportLater(this, { path: ['selfManaged'], message, fix: 'Leave selfManaged out.' });
+    }
+    this.#chartApplication = addChartApplication(this, 'Chart', this.#release, this.#namespace, this.#chart);
+    new BootstrapApplication(this, 'Bootstrap', this.#namespace);
+  }
+
+  /**
+   * The objects in it are final only once every construct has finished, so call this in `emit`.
+   * @internal
+   */
+  bootstrapFor(draft: Draft): HubBootstrap {
+    const values = this.valuesFor(draft);
+    return {
+      release: this.#release,
+      namespace: this.#namespace,
+      chart: this.#chart,
+      values,
+      ...bootstrapManifests(draft, contextOf(this)?.repository?.url ?? ''),
+      replicas: Math.max(
+        ...['server', 'repoServer'].map((component) => Number(valueAt(values, component, 'replicas') ?? 1)),
+      ),
+      nodeMonitorGracePeriod: PROFILES[this.#props.profile ?? 'default'].nodeMonitorGracePeriod,
+    };
+  }
+
+  private valuesFor(draft: Draft): JsonMap {
+    const own = mapAt(toPlain(this.#props.values, () => undefined));
+    return argoCdValues(this.#props, own, draft.fleet, trustIn(draft.constructs));
+  }
+
+  private finish(draft: Draft): void {
+    for (const problem of siteProblems(this.#props)) draft.report(problem);
+    checkOwnValues(this.#props.values, this.#chart, draft);
+    const chartApplication = draft.fleet
+      .inFolder(BOOTSTRAP.path)
+      .find((resource) => draft.constructOf(resource) === this.#chartApplication);
+    if (chartApplication) mapAt(chartApplication.object, 'spec', 'source', 'helm').valuesObject = this.valuesFor(draft);
+  }
 }

@@ -8,7 +8,7 @@ import { metadataOf, participate } from '../synth/participant';
 import { checkProps, fields, flag, secret, text, wholeNumber } from '../synth/props';
 import { type ArgoObjectProps, splitProps } from './argo-object';
 import { addArgoSecret, SECRET_PROPS } from './argo-secret';
-import { hasArgoCd } from './bootstrap';
+import { installationOf } from './bootstrap';
 import { declareExternal, type IProject, type IRepository, REFERENCE } from './references';
 import { CA_CERTIFICATE, KNOWN_HOSTS, type RepositoryTrust, trustOf } from './repository-trust';
 
@@ -123,7 +123,7 @@ export class Repository extends Construct implements IRepository {
     this.node.addMetadata(TRUST, trust);
     participate(this, {
       finish: (draft) => {
-        if (hasArgoCd(this)) return;
+        if (installationOf(this)) return;
         draft.report({
           path: [trust.certificate ? 'caCertificate' : 'knownHosts'],
           message: "This goes into Argo CD's Helm values, but the app has no ArgoCd.",

@@ -6,6 +6,7 @@ export const API_VERSION = 'argoproj.io/v1alpha1';
 export const APPLICATION = 'Application.argoproj.io';
 export const APPLICATION_SET = 'ApplicationSet.argoproj.io';
 export const APP_PROJECT = 'AppProject.argoproj.io';
+export const EXTERNAL_SECRET = 'ExternalSecret.external-secrets.io';
 
 export const DEFAULT_NAMESPACE = 'argocd';
 export const DEFAULT_PROJECT = 'default';
@@ -75,12 +76,18 @@ export function isTemplated(resource: Resource, text: string): boolean {
   return resource.groupKind === APPLICATION_SET && text.includes('{{');
 }
 
-/** `cluster`, `repository` or `repo-creds` for the Secrets that configure Argo CD. */
+/** `cluster`, `repository` or `repo-creds` for the Secrets that configure Argo CD, and the ExternalSecrets that yield them. */
 export function secretTypeOf({ object, groupKind }: Resource): string | undefined {
-  return groupKind === 'Secret' ? textAt(object, 'metadata', 'labels', SECRET_TYPE) : undefined;
+  if (groupKind === 'Secret') return textAt(object, 'metadata', 'labels', SECRET_TYPE);
+  if (groupKind !== EXTERNAL_SECRET) return undefined;
+  const template = valueAt(object, 'spec', 'target', 'template');
+  return textAt(template ?? object, 'metadata', 'labels', SECRET_TYPE);
 }
 
+/** A Secret's value, or an ExternalSecret's unless only its operator can know it. */
 export function secretField(secret: JsonMap, key: string): string | undefined {
+  const templated = textAt(secret, 'spec', 'target', 'template', 'data', key);
+  if (templated !== undefined) return templated.includes('{{') ? undefined : templated;
   const encoded = textAt(secret, 'data', key);
   return textAt(secret, 'stringData', key) ?? (encoded && Buffer.from(encoded, 'base64').toString());
 }

@@ -1,4 +1,5 @@
 import type { IConstruct } from 'constructs';
+import type { ConstructWarning } from '../checks/construct-warnings';
 import type { Problem } from '../manifest/finding';
 import { pointerTo } from '../manifest/json';
 import { participate } from './participant';
@@ -52,6 +53,10 @@ export function requireContext(construct: IConstruct, need: string): AppContext 
 export function reportLater(construct: IConstruct, problem: Problem): void {
   if (contextOf(construct)) participate(construct, { plan: (plan) => plan.report(problem) });
   else construct.node.addValidation({ validate: () => [describeProblem(problem)] });
+}
+
+export function warnLater(construct: IConstruct, rule: ConstructWarning, problem: Problem): void {
+  participate(construct, { plan: (plan) => plan.warn(rule, problem) });
 }
 
 export function describeProblem({ path, message, fix }: Problem): string {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { HUB } from '../manifest/argocd';
@@ -51,7 +52,7 @@ export class Layout {
     const key = folder.path.normalize().toLowerCase();
     const earlier = this.claims.get(key);
     if (!earlier) this.claims.set(key, { folder, claimant });
-    else if (earlier.folder.owner || folder.owner || earlier.folder.path !== folder.path) {
+    else if (!isDeepStrictEqual(earlier.folder, folder)) {
       this.report(claimant, {
         path: [],
         message: `The folder ${folder.path} is also wanted by ${earlier.claimant.node.path}.`,

@@ -1,34 +1,46 @@
 // How a construct takes part in synthesis beyond its own objects. This folder knows nothing of Argo CD's constructs.
 import type { IConstruct } from 'constructs';
+import type { ConstructWarning } from '../checks/construct-warnings';
 import type { External, Fleet } from '../fleet/fleet';
 import type { OutputFile } from '../io/transaction';
-import type { Problem } from '../manifest/finding';
+import type { Problem, Report } from '../manifest/finding';
+import type { JsonMap } from '../manifest/json';
 import type { Folder, Resource } from '../manifest/resource';
 
 const PARTICIPANT = 'cdk8s-gitops.participant';
 
+/** Findings about the participating construct. */
+export interface Reporter {
+  /** An error, which cannot be suppressed. */
+  readonly report: Report;
+  readonly warn: (rule: ConstructWarning, problem: Problem) => void;
+}
+
 /** Offered before any object is rendered. */
-export interface Plan {
+export interface Plan extends Reporter {
   /** Writes a construct's objects to `folder`, instead of the folder that its scope is written to. */
   place(construct: IConstruct, folder: Folder): void;
   declare(external: External): void;
-  report(problem: Problem): void;
 }
 
 /** Offered once every object is rendered, and before the rules run. */
-export interface Draft {
+export interface Draft extends Reporter {
   readonly fleet: Fleet;
   readonly constructs: readonly IConstruct[];
   constructOf(resource: Resource): IConstruct | undefined;
   fileOf(resource: Resource): string;
   /** Adds a file that is no manifest, such as a script. */
   addFile(file: OutputFile): void;
-  report(problem: Problem): void;
 }
 
 export interface Participant {
   plan?(plan: Plan): void;
+  /** Replaces each object in the construct's scope, once it is rendered. Inner scopes go first. */
+  rewrite?(object: JsonMap, report: Report): JsonMap;
+  /** May change the rendered objects. */
   finish?(draft: Draft): void;
+  /** Sees every object as it will be written. */
+  emit?(draft: Draft): void;
 }
 
 export function participate(construct: IConstruct, participant: Participant): void {

@@ -29,6 +29,11 @@ export function listOf(item: v.GenericSchema): v.GenericSchema {
   return v.array(item, 'Give a list.');
 }
 
+/** Valibot's own record takes a list for a map. */
+export function mapOf(value: v.GenericSchema, key: v.GenericSchema<string> = v.string()): v.GenericSchema {
+  return v.lazy((input) => (isPlainObject(input) ? v.record(key, value) : map));
+}
+
 /** A map with these fields. Valibot's own strict object stops at the first unknown key, and suggests nothing. */
 export function fields(entries: v.ObjectEntries): v.GenericSchema {
   const known = Object.keys(entries);

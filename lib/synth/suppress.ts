@@ -1,5 +1,6 @@
 import type { IConstruct } from 'constructs';
 import * as v from 'valibot';
+import { CONSTRUCT_WARNINGS } from '../checks/construct-warnings';
 import { RULES } from '../checks/rules';
 import type { Suppression } from '../manifest/resource';
 import { didYouMean } from '../manifest/suggest';
@@ -7,7 +8,7 @@ import { metadataOf } from './participant';
 import { checkProps, fields } from './props';
 
 const SUPPRESSION = 'cdk8s-gitops.suppression';
-const RULE_IDS = RULES.map(({ id }) => id);
+const RULE_IDS = [...RULES.map(({ id }) => id), ...Object.keys(CONSTRUCT_WARNINGS)];
 
 const PROPS = fields({
   rule: v.picklist(RULE_IDS, ({ input }) =>

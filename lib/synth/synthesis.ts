@@ -11,7 +11,7 @@ import { describeOrigin, type Folder, type Resource, resourceOf, type Suppressio
 import { assignFiles } from './file-names';
 import { Layout } from './layout';
 import { Manifest } from './manifest';
-import { participantsOf } from './participant';
+import { type Draft, type Participant, participantsOf, type Reporter } from './participant';
 import { suppressionsOf } from './suppress';
 
 /** Not a rule that can be suppressed: what it finds cannot be written. */
@@ -34,6 +34,14 @@ export function synthesize(app: IConstruct): Synthesis {
     faults.push(findingOf(problem, { rule: CONSTRUCT_INVALID, severity: 'error', object, origin }));
   };
 
+  const reporterFor = (construct: IConstruct): Reporter => ({
+    report: (problem) => report(construct, problem),
+    warn: (rule, problem) => {
+      if (construct.node.scopes.flatMap(suppressionsOf).some((suppression) => suppression.rule === rule)) return;
+      faults.push(findingOf(problem, { rule, severity: 'warning', origin: { construct: construct.node.path } }));
+    },
+  });
+
   const constructs = app.node.findAll();
   const participants = constructs.flatMap((construct) =>
     participantsOf(construct).map((participant) => ({ construct, participant })),
@@ -50,7 +58,7 @@ export function synthesize(app: IConstruct): Synthesis {
     participant.plan?.({
       place: (placed, folder) => layout.place(placed, folder, construct),
       declare: (external) => externals.push(external),
-      report: (problem) => report(construct, problem),
+      ...reporterFor(construct),
     });
   }
 
@@ -58,41 +66,57 @@ export function synthesize(app: IConstruct): Synthesis {
   const fleet = new Fleet([...sources.keys()], externals);
   const files = assignFiles(fleet.resources);
   const artifacts: OutputFile[] = [];
-  for (const { construct, participant } of participants) {
-    participant.finish?.({
-      fleet,
-      constructs,
-      constructOf: (resource) => sources.get(resource),
-      fileOf: (resource) => files.get(resource) ?? '',
-      addFile: (file) => artifacts.push(file),
-      report: (problem) => report(construct, problem),
-    });
-  }
+  const draftFor = (construct: IConstruct): Draft => ({
+    fleet,
+    constructs,
+    constructOf: (resource) => sources.get(resource),
+    fileOf: (resource) => files.get(resource) ?? '',
+    addFile: (file) => artifacts.push(file),
+    ...reporterFor(construct),
+  });
+  for (const { construct, participant } of participants) participant.finish?.(draftFor(construct));
+  for (const { construct, participant } of participants) participant.emit?.(draftFor(construct));
 
   return { fleet, findings: withoutEchoes(faults, runRules(fleet)), folders: layout.folders, files, artifacts };
 }
 
 type ReportOn = (construct: IConstruct, problem: Problem, object?: ObjectRef) => void;
 
+/** What a construct inherits from those around it. */
+interface Scope {
+  readonly folders: readonly Folder[];
+  readonly suppressions: readonly Suppression[];
+  readonly participants: readonly Participant[];
+}
+
 /** Each object of the tree, once for each folder that it is written to, with the construct that made it. */
 function renderTree(app: IConstruct, layout: Layout, report: ReportOn): Map<Resource, IConstruct> {
   const sources = new Map<Resource, IConstruct>();
 
-  function visit(construct: IConstruct, outerFolders: readonly Folder[], outerSuppressions: Suppression[]): void {
-    const folders = layout.foldersOf(construct, outerFolders);
-    const suppressions = [...outerSuppressions, ...suppressionsOf(construct)];
-    if (construct instanceof ApiObject) {
-      const problems: Problem[] = [];
-      const object = renderObject(construct, (problem) => problems.push(problem));
-      for (const problem of problems) report(construct, problem, object && refOf(object));
-      const origin = { construct: construct.node.path };
-      if (object)
-        for (const folder of folders) sources.set(resourceOf(object, { origin, folder, suppressions }), construct);
-    }
-    for (const child of construct.node.children) visit(child, folders, suppressions);
+  function visit(construct: IConstruct, outer: Scope): void {
+    const scope = {
+      folders: layout.foldersOf(construct, outer.folders),
+      suppressions: [...outer.suppressions, ...suppressionsOf(construct)],
+      participants: [...participantsOf(construct), ...outer.participants],
+    };
+    if (construct instanceof ApiObject) add(construct, scope);
+    for (const child of construct.node.children) visit(child, scope);
   }
 
-  visit(app, [], []);
+  function add(construct: ApiObject, { folders, suppressions, participants }: Scope): void {
+    const problems: Problem[] = [];
+    const collect: Report = (problem) => problems.push(problem);
+    const rendered = renderObject(construct, collect);
+    const object =
+      rendered &&
+      participants.reduce((current, participant) => participant.rewrite?.(current, collect) ?? current, rendered);
+    for (const problem of problems) report(construct, problem, object && refOf(object));
+    if (!object) return;
+    const origin = { construct: construct.node.path };
+    for (const folder of folders) sources.set(resourceOf(object, { origin, folder, suppressions }), construct);
+  }
+
+  visit(app, { folders: [], suppressions: [], participants: [] });
   return sources;
 }
 

@@ -1,19 +1,44 @@
+import { quote } from '../manifest/suggest';
+import { WRITTEN_AS } from '../manifest/token';
+import { formatPlaceholder } from '../secrets/placeholder';
 import { SecretValue } from '../secrets/secret-value';
 
-/** A secret in HashiCorp Vault. It is written as a placeholder that argocd-vault-plugin replaces. */
+export interface VaultSecretOptions {
+  /** @default the newest */
+  readonly version?: number;
+}
+
+/**
+ * A secret in HashiCorp Vault. It is written as a placeholder for argocd-vault-plugin,
+ * or becomes part of an ExternalSecret under `useExternalSecrets()`.
+ */
 export class VaultSecret extends SecretValue {
   /**
    * @param path The API path. In a KV version 2 engine it includes `data/`, as in `kv/data/clusters/prod`.
-   * @param key The field of that secret.
+   * @param key The field of that secret. It must hold a string.
    */
-  constructor(path: string, key: string) {
+  constructor(path: string, key: string, { version }: VaultSecretOptions = {}) {
     // The plugin's grammar has no escapes.
-    if (![path, key].every((part) => /^[^#|<>"\\\s]+$/.test(part))) {
+    const isWritable = (part: unknown): boolean => typeof part === 'string' && /^[^#|<>"\\\s]+$/.test(part);
+    if (![path, key].every(isWritable) || !/^\d+$/.test(String(version ?? 0))) {
       throw new Error(
-        `argocd-vault-plugin cannot read key ${JSON.stringify(key)} of ${JSON.stringify(path)}. ` +
-          'Use a path and a key that are not empty and hold no white space, quote, backslash, "#", "|", "<" or ">".',
+        `argocd-vault-plugin cannot read key ${quote(key)} of ${quote(path)}. Give a path and a key without white ` +
+          'space, quotes, backslashes, "#", "|", "<" or ">", and a whole number as the version.',
       );
     }
-    super(`<path:${path}#${key}>`);
+    super(formatPlaceholder({ path, key, version: version?.toString() }));
+  }
+
+  /** The placeholder, for a part of a longer text or for a prop that takes only strings, as in cdk8s-plus. */
+  override toString(): string {
+    return this[WRITTEN_AS];
+  }
+
+  /**
+   * cdk8s calls this on what it finds in a stock `ApiObject`.
+   * @internal
+   */
+  resolve(): string {
+    return this[WRITTEN_AS];
   }
 }

@@ -9,6 +9,8 @@ import { projectUndefined } from './project-undefined';
 import { rolloutLabelMissing } from './rollout-label-missing';
 import { rootManagesItself } from './root-manages-itself';
 import { schemaViolation } from './schema-violation';
+import { secretAsText } from './secret-as-text';
+import { secretInTemplate } from './secret-in-template';
 import { secretUnresolved } from './secret-unresolved';
 import { sourceMissing } from './source-missing';
 import { syncAnnotationInvalid } from './sync-annotation-invalid';
@@ -27,6 +29,8 @@ export const RULES: readonly Rule[] = [
   projectUndefined,
   rolloutLabelMissing,
   rootManagesItself,
+  secretAsText,
+  secretInTemplate,
   secretUnresolved,
   sourceMissing,
   syncAnnotationInvalid,

@@ -1,23 +1,28 @@
-import { applicationSpecOf, sourcesOf } from '../../manifest/argocd';
-import { textsContaining, valueAt } from '../../manifest/json';
+import { annotationOf, applicationSpecOf, sourcesOf } from '../../manifest/argocd';
+import { type JsonMap, type Path, valueAt } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
-import { vaultPlaceholderIn } from '../../secrets/detect';
+import { placeholdersOf } from '../../secrets/placeholder';
 import type { Rule } from '../rule';
 
 export const secretUnresolved: Rule = {
   id: 'secret-unresolved',
-  severity: 'warning',
-  summary: 'A Vault placeholder is in a folder that no Application renders through a plugin.',
+  severity: 'error',
+  summary: 'A Vault placeholder is where nothing replaces it.',
   check(fleet, report) {
     for (const resource of fleet.resources) {
-      for (const { value, path } of textsContaining(resource.object, '<path:')) {
-        const placeholder = vaultPlaceholderIn(value);
-        if (placeholder === undefined || usesPlugin(fleet.ownerOf(resource))) continue;
-        report(resource, {
-          path,
-          message: `Nothing in this fleet replaces ${placeholder}, so it would be applied as it stands.`,
-          fix: 'Put this object under an AppOfApps whose plugin is argocd-vault-plugin.',
-        });
+      for (const { placeholder, path } of placeholdersOf(resource.object)) {
+        if (isForOwnPlugin(resource, path) || annotationOf(resource.object, 'avp.kubernetes.io/ignore') === 'true')
+          continue;
+        if (!usesPlugin(fleet.ownerOf(resource))) {
+          report(resource, {
+            path,
+            message: `Nothing replaces ${placeholder}${consequenceFor(path)}.`,
+            fix: cureFor(resource),
+          });
+        } else if (isInListOfLists(resource.object, path)) {
+          const message = `The plugin does not look into a list inside a list, so it leaves ${placeholder} as it is.`;
+          report(resource, { path, message, fix: 'Move the reference to a map or a plain list.' });
+        }
       }
     }
   },
@@ -26,4 +31,26 @@ export const secretUnresolved: Rule = {
 function usesPlugin(application: Resource | undefined): boolean {
   const spec = application && applicationSpecOf(application);
   return spec !== undefined && sourcesOf(spec).some(({ value }) => valueAt(value, 'plugin'));
+}
+
+function isForOwnPlugin(resource: Resource, path: Path): boolean {
+  return applicationSpecOf(resource) !== undefined && /(^|\/)(source|sources\/\d+)\/plugin\//.test(path.join('/'));
+}
+
+function isInListOfLists(object: JsonMap, path: Path): boolean {
+  const isList = (length: number): boolean => Array.isArray(valueAt(object, ...path.slice(0, length)));
+  return path.some((_, index) => index > 0 && isList(index - 1) && isList(index));
+}
+
+function consequenceFor(path: Path): string {
+  return path.includes('helm')
+    ? ': no plugin runs after Helm, so the chart would deploy the path as the secret'
+    : ', so it would be applied as it stands';
+}
+
+function cureFor(resource: Resource): string {
+  const parent = 'a nested AppOfApps with plugin: argocd.vaultPlugin';
+  return applicationSpecOf(resource)
+    ? `Put it under ${parent}. That parent resolves the secret, and the chart gets the real value.`
+    : `Have the plugin render its folder, as in ${parent}, or call useExternalSecrets() on a Secret's scope.`;
 }

@@ -1,23 +1,41 @@
-import { UNFINISHED_MARKER } from '../io/transaction';
-import { shellWord } from '../synth/shell';
+import { UNFINISHED_MARKER } from '../../io/transaction';
+import { shellWord } from '../../synth/shell';
+import { VAULT_PLUGIN } from '../../vault/sidecar';
+import { CHART_NAME, type ChartLocation } from './chart';
 
-export interface Installation {
+export interface ScriptOptions {
   readonly release: string;
   readonly namespace: string;
-  readonly chart: { readonly repository: string; readonly version: string };
+  readonly chart: ChartLocation;
   /** The chart's name for the Service of the API server and the web interface. */
   readonly service: string;
+  /** False if the server speaks plain HTTP, as it does behind an Ingress. */
+  readonly tls: boolean;
+  readonly needsVaultCredentials: boolean;
   /** These paths are relative to the output folder, which is the parent of the script's own. */
   readonly valuesFile: string;
   readonly manifests: readonly string[];
 }
 
-export function installScript({ release, namespace, chart, service, valuesFile, manifests }: Installation): string {
+export function installScript({
+  release,
+  namespace,
+  chart,
+  service,
+  tls,
+  needsVaultCredentials,
+  valuesFile,
+  manifests,
+}: ScriptOptions): string {
   const chartArguments = chart.repository.startsWith('oci://')
-    ? shellWord(`${chart.repository.replace(/\/$/, '')}/argo-cd`)
-    : `argo-cd --repo ${shellWord(chart.repository)}`;
+    ? shellWord(`${chart.repository.replace(/\/$/, '')}/${CHART_NAME}`)
+    : `${CHART_NAME} --repo ${shellWord(chart.repository)}`;
   const apply = (path: string): string =>
     `kube apply --server-side --force-conflicts --field-manager cdk8s-gitops --filename "$output"/${shellWord(path)}`;
+  const vaultHint = `
+
+The Vault plugin reads its own credentials from a Secret. Create it from a file of NAME=value lines:
+  $as_typed create secret generic ${VAULT_PLUGIN} --from-env-file FILE`;
 
   return `#!/usr/bin/env bash
 # Installs or upgrades Argo CD and applies the root. Safe to run again. Written by cdk8s-gitops: do not edit.
@@ -40,11 +58,28 @@ fi
 
 context=\${1:-$(kubectl config current-context)}
 namespace=${shellWord(namespace)}
+release=${shellWord(release)}
 service=${shellWord(service)}
 kube() { kubectl --context "$context" "$@"; }
 
+# Prints an object's name if it exists. Any failure but its absence, or its kind's, ends the script.
+find_object() {
+  local kind
+  kind=$(kube get crd "$1" --ignore-not-found --output name) || exit
+  [[ -z $kind ]] || kube get "$1" "$2" --namespace "$3" --ignore-not-found --output name
+}
+application=$(find_object applications.argoproj.io "$release" "$namespace")
+helm_chart=$(find_object helmcharts.helm.cattle.io "$release" kube-system)
+tracked_by=$(kube get configmap argocd-cm --namespace "$namespace" --ignore-not-found \\
+  --output 'jsonpath={.metadata.annotations.argocd\\.argoproj\\.io/tracking-id}')
+owner=\${application:-\${helm_chart:-\${tracked_by%%:*}}}
+if [[ -n $owner ]]; then
+  echo "error: release $release belongs to $owner now, and Helm would fight it. Merge the change to Git instead." >&2
+  exit 2
+fi
+
 echo "Installing Argo CD into namespace $namespace of $context" >&2
-helm upgrade --install ${shellWord(release)} ${chartArguments} \\
+helm upgrade --install "$release" ${chartArguments} \\
   --version ${shellWord(chart.version)} --kube-context "$context" --namespace "$namespace" --create-namespace \\
   --values - --reset-values --wait --timeout 10m <"$output"/${shellWord(valuesFile)}
 
@@ -54,9 +89,9 @@ ${manifests.map(apply).join('\n')}
 as_typed=$(printf 'kubectl --context %q --namespace %q' "$context" "$namespace")
 cat <<EOF
 
-Argo CD is running. To log in as admin at https://localhost:8080:
+Argo CD is running. To log in as admin at ${tls ? 'https' : 'http'}://localhost:8080:
   $as_typed get secret argocd-initial-admin-secret --output 'jsonpath={.data.password}' | base64 --decode
-  $as_typed port-forward service/$service 8080:443
+  $as_typed port-forward service/$service 8080:${tls ? 443 : 80}${needsVaultCredentials ? vaultHint : ''}
 EOF
 `;
 }
