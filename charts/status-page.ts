@@ -10,6 +10,7 @@ const IMAGE = 'registry.example.com/platform/status-page:1.4.0';
 /** A workload written with cdk8s-plus. Its database is migrated before each sync. */
 export function addStatusPage(scope: Construct, cluster: ICluster): void {
   const chart = new Chart(scope, 'status-page-workload', { namespace: NAME });
+  new kplus.Namespace(chart, 'namespace', { metadata: { name: NAME } });
 
   const migration = new kplus.Job(chart, 'migrate', {
     metadata: { name: 'migrate' },

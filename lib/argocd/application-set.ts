@@ -40,7 +40,7 @@ export interface ApplicationSetProps<G extends readonly TypedGenerator[] = reado
   readonly generators: G | readonly crd.GeneratorSpec[];
   /**
    * A function of the parameters that every row of every generator supplies, or a template as it stands in YAML.
-   * A function turns on `goTemplate`, with `goTemplateOptions: ['missingkey=error']` unless you give others.
+   * A function turns on `goTemplate`, with `goTemplateOptions: ['missingkey=error']` unless you give others, or `[]`.
    */
   readonly template: ((params: Params<RowOf<G[number]>>) => WithParams<ApplicationTemplate>) | ApplicationTemplate;
   /** Merged into each generated Application. It can set the booleans, numbers and lists that a template cannot. */
@@ -84,7 +84,14 @@ export class ApplicationSet<const G extends readonly TypedGenerator[] = readonly
       templatePatch: this.renderPatch(context),
     };
     const { goTemplate = true, goTemplateOptions = ['missingkey=error'] } = this.#spec;
-    const spec = { ...this.#spec, ...(this.#template.typed && { goTemplate, goTemplateOptions }), ...parts };
+    const spec = {
+      ...this.#spec,
+      ...(this.#template.typed && {
+        goTemplate,
+        goTemplateOptions: goTemplateOptions.length > 0 ? goTemplateOptions : undefined,
+      }),
+      ...parts,
+    };
 
     if ((renderer.wroteGo || this.#template.typed) && !spec.goTemplate) {
       const message = "Typed parameters are written in Go's template syntax, but goTemplate is off.";

@@ -1,7 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import {
   existsSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -39,20 +39,20 @@ export class Transaction {
   private readonly created: string[] = [];
   private count = 0;
 
-  /** Takes the lock on `root`, and creates that folder if need be. */
   constructor(private readonly root: string) {
     this.marker = join(root, UNFINISHED_MARKER);
-    this.ensureFolder(root);
-    mkdirSync(this.marker, { recursive: true });
-    this.workspace = mkdtempSync(join(this.marker, `${process.pid}-`));
+    this.workspace = join(this.marker, `${process.pid}-${randomUUID()}`);
+  }
 
+  /** Takes the lock, and creates the folder if need be. Two writers that begin at once may both fail, but never both pass. */
+  begin(): void {
+    this.ensureFolder(this.root);
+    mkdirSync(this.workspace, { recursive: true });
     const rival = this.otherWorkspaces().find(isRunning);
-    if (rival !== undefined) {
-      this.rollBack();
-      throw new Error(
-        `Process ${parseInt(rival, 10)} is writing to ${root}. Wait for it, or remove ${this.marker} if it is not a synthesis.`,
-      );
-    }
+    if (rival === undefined) return;
+    throw new Error(
+      `Process ${parseInt(rival, 10)} is writing to ${this.root}. Wait for it, or remove ${this.marker} if it is not a synthesis.`,
+    );
   }
 
   /** The files that killed writers may have put in place before they could record them. */

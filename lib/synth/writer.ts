@@ -24,6 +24,7 @@ export function writeOutput(
   let removals: string[];
   const disk = new Listing(outdir);
   try {
+    transaction.begin();
     const owned = new Set([RECORD_FILE, ...previousFiles(disk), ...transaction.abandonedFiles()]);
     const wanted = new Set([...paths, RECORD_FILE]);
     removals = [...owned].filter((path) => !wanted.has(path) && disk.entryAt(path)?.isDirectory() === false);

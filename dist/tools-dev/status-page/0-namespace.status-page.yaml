@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: status-page
+  namespace: status-page
+spec: {}
