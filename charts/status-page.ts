@@ -1,5 +1,5 @@
 import { Chart } from 'cdk8s';
-import { Application, type ICluster, Sync } from 'cdk8s-gitops';
+import { Application, type ICluster, Manifest, Sync } from 'cdk8s-gitops';
 import * as kplus from 'cdk8s-plus-30';
 import type { Construct } from 'constructs';
 import { AUTOMATED } from './conventions';
@@ -10,7 +10,7 @@ const IMAGE = 'registry.example.com/platform/status-page:1.4.0';
 /** A workload written with cdk8s-plus. Its database is migrated before each sync. */
 export function addStatusPage(scope: Construct, cluster: ICluster): void {
   const chart = new Chart(scope, 'status-page-workload', { namespace: NAME });
-  new kplus.Namespace(chart, 'namespace', { metadata: { name: NAME } });
+  new Manifest(chart, NAME, { apiVersion: 'v1', kind: 'Namespace' });
 
   const migration = new kplus.Job(chart, 'migrate', {
     metadata: { name: 'migrate' },

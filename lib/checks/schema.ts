@@ -23,9 +23,9 @@ const VALIDATORS = new Map<string, Validator>([
 
 const TYPE_NAMES: Record<string, string> = { object: 'a map', array: 'a list', integer: 'a whole number' };
 
-/** What the object's CRD refuses under strict validation. */
-export function schemaProblems(groupKind: string, object: JsonMap): Problem[] {
-  return schemaErrors(groupKind, object).map(explain);
+/** What the object's CRD refuses under strict validation. A null field counts as absent, except in a server-side apply. */
+export function schemaProblems(groupKind: string, object: JsonMap, serverSide = false): Problem[] {
+  return schemaErrors(groupKind, object, serverSide).map(explain);
 }
 
 /** The misspelt fields of a partial object, such as a patch. */
@@ -35,14 +35,13 @@ export function unknownFieldProblems(groupKind: string, object: JsonMap): Proble
     .map(explain);
 }
 
-function schemaErrors(groupKind: string, object: JsonMap): SchemaError[] {
+function schemaErrors(groupKind: string, object: JsonMap, serverSide = false): SchemaError[] {
   const validate = VALIDATORS.get(groupKind);
-  if (!validate || validate(object) || validate(withoutNullFields(object))) return [];
+  if (!validate || validate(object) || (!serverSide && validate(withoutNullFields(object)))) return [];
   // An `anyOf` also reports each of its branches.
   return (validate.errors ?? []).filter(({ schemaPath }) => !schemaPath.includes('/anyOf/'));
 }
 
-/** The API server drops a field that is null before it validates. */
 function withoutNullFields(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutNullFields);
   if (!isMap(value)) return value;
@@ -67,6 +66,7 @@ function explain({ keyword, instancePath, params, data, schema, parentSchema }: 
     case 'anyOf': {
       const type = params.type ?? 'whole number or a string';
       const expected = TYPE_NAMES[type] ?? `a ${type}`;
+      if (data === null) return { path, message: `Expected ${expected}, but this is null.`, fix: 'Leave it out.' };
       const fix = type === 'string' && typeof data !== 'object' ? 'Put the value in quotes.' : `Give ${expected}.`;
       return { path, message: `Expected ${expected}, but this is ${describeType(data)}.`, fix };
     }

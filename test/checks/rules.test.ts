@@ -1,5 +1,14 @@
 import { Chart } from 'cdk8s';
-import { Application, ApplicationSet, Cluster, Manifest, rollingSync, Template, VaultSecret } from 'cdk8s-gitops';
+import {
+  Application,
+  ApplicationSet,
+  AppOfApps,
+  Cluster,
+  Manifest,
+  rollingSync,
+  Template,
+  VaultSecret,
+} from 'cdk8s-gitops';
 import { RULES } from '../../lib/checks/rules';
 import { runRules } from '../../lib/checks/run';
 import { Fleet } from '../../lib/fleet/fleet';
@@ -26,6 +35,11 @@ function throughPlugin(chart: Chart) {
 }
 
 const CASES: [rule: string, field: string, build: Case][] = [
+  [
+    'schema-violation',
+    '/spec/info',
+    (chart, bad) => application(bad ? new AppOfApps(chart, 'root') : chart, { info: null }),
+  ],
   [
     'schema-violation',
     '/spec/destination',

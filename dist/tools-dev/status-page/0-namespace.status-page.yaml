@@ -3,5 +3,3 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: status-page
-  namespace: status-page
-spec: {}

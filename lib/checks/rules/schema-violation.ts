@@ -1,3 +1,4 @@
+import { listAt } from '../../manifest/json';
 import type { Rule } from '../rule';
 import { schemaProblems } from '../schema';
 
@@ -7,7 +8,9 @@ export const schemaViolation: Rule = {
   summary: 'An Argo CD object has an unknown field, lacks a required one, or has a value of the wrong type.',
   check(fleet, report) {
     for (const resource of fleet.resources) {
-      for (const problem of schemaProblems(resource.groupKind, resource.object)) report(resource, problem);
+      const ownerOptions = listAt(fleet.ownerOf(resource)?.object, 'spec', 'syncPolicy', 'syncOptions');
+      const serverSide = ownerOptions.includes('ServerSideApply=true');
+      for (const problem of schemaProblems(resource.groupKind, resource.object, serverSide)) report(resource, problem);
     }
   },
 };
