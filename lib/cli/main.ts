@@ -1,0 +1,57 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { type Json, textAt } from '../manifest/json';
+import { COMMANDS } from './commands';
+import { examples } from './help';
+import { colorsFor, EXIT, type ExitCode, type Host, Invocation } from './invocation';
+
+const EXIT_CODES = `
+Exit codes:
+  0  done, and nothing found
+  1  errors or differences found
+  2  the job could not be done`;
+
+/** Runs the command line `args`. It never throws, and never ends the process. */
+export async function main(args: readonly string[], host: Host, commands = COMMANDS): Promise<ExitCode> {
+  const invocation = new Invocation(host);
+  try {
+    const program = createProgram(host);
+    for (const addCommand of commands) addCommand(program, invocation);
+    await program.parseAsync(args, { from: 'user' });
+    return invocation.exitCode;
+  } catch (error) {
+    // Commander has written its own message, and also throws after --help and --version.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.clean : EXIT.failed;
+    reportFailure(error, host);
+    return EXIT.failed;
+  }
+}
+
+export function reportFailure(error: unknown, { stderr, env }: Host): void {
+  // Node's own errors are no instances of the Error of another realm, as in jest.
+  const message = typeof error === 'object' && error !== null && 'message' in error ? error.message : error;
+  stderr.write(`${colorsFor(stderr, env).red('error:')} ${String(message)}\n`);
+}
+
+function createProgram({ stdout, stderr, env }: Host): Command {
+  return new Command('cdk8s-gitops')
+    .description('Work with an Argo CD fleet, synthesized by cdk8s-gitops or written as plain YAML.')
+    .version(packageVersion())
+    .exitOverride()
+    .showHelpAfterError('Add --help to see the usage.')
+    .configureHelp({ styleTitle: colorsFor(stdout, env).bold })
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      getOutHasColors: () => colorsFor(stdout, env).isColorSupported,
+      getErrHasColors: () => colorsFor(stderr, env).isColorSupported,
+    })
+    .addHelpText('after', examples(['See the options and examples of one command', 'help register']))
+    .addHelpText('after', EXIT_CODES);
+}
+
+function packageVersion(): string {
+  const parse: (text: string) => Json = JSON.parse;
+  // The package's own name finds the file from lib/ and from build/lib/ alike.
+  return textAt(parse(readFileSync(require.resolve('cdk8s-gitops/package.json'), 'utf8')), 'version') ?? '';
+}
