@@ -1,4 +1,4 @@
-import { AppOfApps, ArgoCd, GitOpsApp } from 'cdk8s-gitops';
+import { AppOfApps, ArgoCd, GitOpsApp, Repository } from 'cdk8s-gitops';
 import { addApi } from './charts/api';
 import { addClusters } from './charts/clusters';
 import { addExternalDns } from './charts/external-dns';
@@ -6,13 +6,14 @@ import { addGuestbook } from './charts/guestbook';
 import { addStatusPage } from './charts/status-page';
 import { addWebServer } from './charts/web-server';
 
-const app = new GitOpsApp({
-  repository: { url: 'https://git.example.com/platform/fleet.git', revision: 'main', path: 'dist' },
-});
+const url = 'https://git.example.com/platform/fleet.git';
+const app = new GitOpsApp({ repository: { url, revision: 'main', path: 'dist' } });
 
 const argocd = new ArgoCd(app, 'argocd');
 const root = new AppOfApps(app, 'root', { argocd });
-const clusters = addClusters(root);
+// Its credentials are given to the hub's proxmox.sh.
+new Repository(root, 'fleet', { url });
+const clusters = addClusters(root, argocd);
 
 addExternalDns(root, clusters);
 addApi(root, clusters.toolsDev);

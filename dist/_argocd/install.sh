@@ -45,6 +45,7 @@ helm upgrade --install "$release" argo-cd --repo https://argoproj.github.io/argo
   --values - --reset-values --wait --timeout 10m <"$output"/_argocd/argo-cd.values
 
 kube wait --for condition=Established --timeout 2m crd/{applications,applicationsets,appprojects}.argoproj.io
+kube apply --server-side --force-conflicts --field-manager cdk8s-gitops --filename "$output"/in-cluster/root/2-secret.argocd.repo-fleet.yaml
 kube apply --server-side --force-conflicts --field-manager cdk8s-gitops --filename "$output"/in-cluster/bootstrap
 
 as_typed=$(printf 'kubectl --context %q --namespace %q' "$context" "$namespace")

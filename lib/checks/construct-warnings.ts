@@ -1,6 +1,9 @@
 /** Warnings that only a construct can give, because no manifest shows their cause. They are suppressed like rules. */
 export const CONSTRUCT_WARNINGS = {
   'chart-value-unknown': 'A value for another version of the argo-cd chart is not one that the pinned version has.',
+  'rke2-hub-small': 'Argo CD wants more replicas, one to a node, than the hub has untainted nodes.',
+  'rke2-node-small': "A node has fewer cores or less memory than RKE2's minimum.",
+  'rke2-servers-even': 'A cluster has an even number of servers, which survives no more losses than one fewer.',
 } as const;
 
 export type ConstructWarning = keyof typeof CONSTRUCT_WARNINGS;

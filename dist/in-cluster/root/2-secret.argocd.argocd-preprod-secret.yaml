@@ -12,5 +12,5 @@ metadata:
     environment: staging
 stringData:
   name: preprod
-  server: https://preprod.example.com:6443
+  server: https://10.0.10.31:6443
 type: Opaque

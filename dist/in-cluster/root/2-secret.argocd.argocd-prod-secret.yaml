@@ -12,5 +12,5 @@ metadata:
     environment: production
 stringData:
   name: prod
-  server: https://prod.example.com:6443
+  server: https://10.0.10.40:6443
 type: Opaque

@@ -12,5 +12,5 @@ metadata:
     environment: development
 stringData:
   name: tools-dev
-  server: https://tools-dev.example.com:6443
+  server: https://10.0.10.21:6443
 type: Opaque

@@ -13,7 +13,7 @@ spec:
     - list:
         elements:
           - name: preprod
-            server: https://preprod.example.com:6443
+            server: https://10.0.10.31:6443
   goTemplate: true
   goTemplateOptions:
     - missingkey=error

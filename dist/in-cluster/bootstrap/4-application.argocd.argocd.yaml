@@ -1,0 +1,122 @@
+---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: argocd
+  namespace: argocd
+spec:
+  destination:
+    namespace: argocd
+    server: https://kubernetes.default.svc
+  project: default
+  source:
+    chart: argo-cd
+    helm:
+      releaseName: argocd
+      valuesObject:
+        configs:
+          cm:
+            resource.customizations.health.argoproj.io_Application: |
+              local function blank(value)
+                return value == nil or value == false or value == ""
+              end
+
+              -- Equal, but for the empty fields that Argo CD leaves out of a status.
+              local function same(a, b)
+                if type(a) ~= "table" and type(b) ~= "table" then
+                  return a == b or (blank(a) and blank(b))
+                end
+                if blank(a) then a = {} end
+                if blank(b) then b = {} end
+                if type(a) ~= type(b) then return false end
+                for key, value in pairs(a) do
+                  if not same(value, b[key]) then return false end
+                end
+                for key, value in pairs(b) do
+                  if a[key] == nil and not same(nil, value) then return false end
+                end
+                return true
+              end
+
+              local spec = obj.spec or {}
+              local status = obj.status or {}
+              local health = status.health or {}
+              local sync = status.sync or {}
+              local compared = sync.comparedTo or {}
+              local lastSync = status.operationState or {}
+
+              local seen = true
+              if spec.sourceHydrator == nil and health.status ~= "Unknown" then
+                if spec.sources ~= nil and #spec.sources > 0 then
+                  seen = same(spec.sources, compared.sources)
+                else
+                  seen = same(spec.source, compared.source)
+                end
+              end
+
+              if health.status == nil or not seen then
+                return { status = "Progressing", message = "Waiting for Argo CD to compare the current spec" }
+              elseif obj.operation ~= nil then
+                return { status = "Progressing", message = "A sync is running" }
+              elseif sync.status == "OutOfSync" and (lastSync.phase == "Failed" or lastSync.phase == "Error") then
+                return { status = "Degraded", message = lastSync.message or "The last sync failed" }
+              end
+              return { status = health.status, message = health.message or "" }
+          params:
+            controller.sync.timeout.seconds: "900"
+        controller:
+          dynamicClusterDistribution: true
+          replicas: 1
+        global:
+          tolerations:
+            - effect: NoExecute
+              key: node.kubernetes.io/unreachable
+              operator: Exists
+              tolerationSeconds: 90
+            - effect: NoExecute
+              key: node.kubernetes.io/not-ready
+              operator: Exists
+              tolerationSeconds: 90
+        redis:
+          enabled: true
+        repoServer:
+          affinity:
+            podAntiAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                - labelSelector:
+                    matchLabels:
+                      app.kubernetes.io/name: argocd-repo-server
+                  topologyKey: kubernetes.io/hostname
+          deploymentStrategy:
+            rollingUpdate:
+              maxSurge: 0
+              maxUnavailable: 1
+            type: RollingUpdate
+          replicas: 3
+        server:
+          affinity:
+            podAntiAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                - labelSelector:
+                    matchLabels:
+                      app.kubernetes.io/name: argocd-server
+                  topologyKey: kubernetes.io/hostname
+          deploymentStrategy:
+            rollingUpdate:
+              maxSurge: 0
+              maxUnavailable: 1
+            type: RollingUpdate
+          replicas: 3
+    repoURL: https://argoproj.github.io/argo-helm
+    targetRevision: "10.1.1"
+  syncPolicy:
+    automated:
+      prune: false
+      selfHeal: true
+    retry:
+      limit: 5
+      refresh: true
+    syncOptions:
+      - ServerSideApply=true
+      - Prune=false
+      - Delete=false

@@ -1,0 +1,158 @@
+import { cloudConfigFile } from '../rke2/paths';
+
+/** The part of proxmox.sh that looks before anything is changed, and lists every fault. */
+export const CHECKS = `
+pve=$root/etc/pve
+# Every host of a Proxmox cluster sees this folder, and only root can read it.
+state=$pve/priv/cdk8s-gitops/$cluster
+token_path=$state/token
+faults=0
+
+fault() {
+  say "error: $*"
+  faults=$((faults + 1))
+}
+
+# Sets the variables that describe one node. The mark, in a VM's notes, says that this script made it.
+select_node() {
+  read -r name role id host address cores memory disk <<<"$1"
+  if [[ $host == '*' ]]; then host=$this_host; fi
+  mark="cdk8s-gitops made VM $id as $role $name of cluster $cluster"
+  is_first=false
+  if [[ $1 == "\${nodes[0]}" ]]; then is_first=true; fi
+}
+
+# look_up ID MARK sets found to absent, foreign, unfinished or finished, and found_on to the host that has the id.
+# qm sees only this host's VMs, but ids are shared with containers and with the other hosts.
+look_up() {
+  local file current
+  found=absent found_on=
+  for file in "$pve"/nodes/*/{qemu-server,lxc}/"$1.conf"; do
+    [[ -e $file ]] || continue
+    found_on=\${file#"$pve"/nodes/} found_on=\${found_on%%/*}
+    current=$'\\n'$(sed '/^\\[/,$d' "$file")$'\\n' # Snapshots follow, with notes of their own.
+    case $current in
+      *$'\\n'"#$2 (unfinished)"$'\\n'*) found=unfinished ;;
+      *$'\\n'"#$2"$'\\n'*) found=finished ;;
+      *) found=foreign ;;
+    esac
+    if [[ $found != finished && $current == *$'\\n'lock:* ]]; then
+      fault "VM $1 is locked. Wait for its task to end. If a killed task left it behind, remove it with qm unlock and qm destroy."
+    fi
+  done
+}
+
+has_storage() { pvesm status --storage "$1" --content "$2" 2>/dev/null | grep -E '^[^ ]+ +[^ ]+ +active ' >/dev/null; }
+
+check_host() {
+  local tool row content
+  [[ $(id -u) == 0 ]] || refuse "run this as root."
+  for tool in qm pvesm curl; do
+    command -v "$tool" >/dev/null || refuse "$tool is not on PATH. Run this on a Proxmox VE host."
+  done
+  this_host=$(uname -n) this_host=\${this_host%%.*}
+  [[ -d $pve/nodes/$this_host ]] || refuse "$pve/nodes/$this_host is missing. Is the service pve-cluster running?"
+
+  template_id=
+  for row in "\${templates[@]}"; do
+    if [[ \${row% *} == '*' || \${row% *} == "$this_host" ]]; then template_id=\${row#* }; fi
+  done
+  [[ $template_id ]] || refuse "this is $this_host, but the declared hosts are: \${templates[*]% *}."
+
+  has_storage "$storage" images ||
+    fault "$this_host has no active storage $storage for VM disks. Set storage to one from: pvesm status --content images"
+  if ! has_storage "$snippet_storage" snippets; then
+    content=$(awk -v id="$snippet_storage" '/^[a-z]/ { on = $2 == id } on && $1 == "content" { print $2 }' \\
+      "$pve/storage.cfg" 2>/dev/null || true)
+    fault "$this_host has no active storage $snippet_storage for snippets. Set snippetStorage to one that is," \\
+      "or allow them with: pvesm set $snippet_storage --content \${content:-ITS_PRESENT_TYPES},snippets"
+  fi
+  [[ -e $root/sys/class/net/$bridge ]] || fault "$this_host has no bridge $bridge. Make it, or set network.bridge."
+}
+
+# Decides which VMs this run makes or finishes.
+survey() {
+  local row
+  to_make=() other_hosts='' first_is_made=false makes_first=false
+  for row in "\${nodes[@]}"; do
+    select_node "$row"
+    [[ -r $here/${cloudConfigFile('$name')} ]] || fault "${cloudConfigFile('$name')} is missing. Copy the whole folder to the host."
+    [[ -d $pve/nodes/$host ]] || fault "$name is declared on $host, which is not in this Proxmox cluster."
+    look_up "$id" "$mark"
+    host=\${found_on:-$host}
+    if [[ $found == foreign ]]; then
+      fault "the id $id is in use on $host, and this script did not make it as $role $name. Give $name another vmId."
+    elif [[ $found == finished ]]; then
+      say "$name (VM $id on $host) exists, and is left as it is."
+      if $is_first; then first_is_made=true; fi
+    elif has_vm "VM [0-9]+ as [a-z]+ $name" "$id"; then
+      fault "$name exists under another id than $id. Put its vmId back, or remove the old VM first."
+    elif [[ $host == "$this_host" ]]; then
+      to_make+=("$name")
+      if $is_first; then makes_first=true; fi
+    elif [[ "$other_hosts " != *" $host "* ]]; then
+      other_hosts+=" $host"
+    fi
+  done
+}
+
+# has_vm PATTERN [BUT_ID] is true if any host has a finished VM of this cluster whose mark matches. Copies do not count.
+has_vm() {
+  local file vm
+  while IFS= read -r file; do
+    vm=\${file##*/} vm=\${vm%.conf}
+    if [[ $vm != "\${2-}" ]] && grep -q "^#cdk8s-gitops made VM $vm as " "$file"; then return; fi
+  done < <(grep -lsE "^#cdk8s-gitops made $1 of cluster $cluster\\$" "$pve"/nodes/*/qemu-server/*.conf || true)
+  return 1
+}
+
+check_token() {
+  if [[ $token ]]; then
+    # RKE2 reads these two forms as other kinds of token.
+    if [[ $token == K10* ]]; then
+      fault "--token-file holds a full token. Give only its password, which follows the last colon."
+    elif [[ ! $token =~ ^[[:graph:]]{16,}$ || $token =~ ^[a-z0-9]{6}\\.[a-z0-9]{16}$ ]]; then
+      fault "--token-file must hold one word of 16 or more characters, and not a kubeadm token. Try: openssl rand -hex 32"
+    elif [[ -s $token_path && $token != "$(<"$token_path")" ]]; then
+      fault "--token-file differs from $token_path, which the cluster uses. Leave the option out, or remove that file."
+    fi
+  elif [[ -s $token_path ]]; then
+    token=$(<"$token_path")
+  elif has_vm 'VM [0-9]+ as [a-z]+ [^ ]+'; then
+    fault "$cluster has VMs, but $token_path is gone, and they would refuse a new token. Give the backup with --token-file."
+  fi
+}
+
+# The first server may found the cluster only once. Made again, it has to join, even while no other server answers.
+check_founding() {
+  local has_server=false
+  if has_vm 'VM [0-9]+ as server [^ ]+'; then has_server=true; fi
+  founded=false
+  if $first_is_made; then
+    founded=true
+  elif ! $new_cluster && { [[ -e $state/founded ]] || { $has_server && [[ ! -s $token_path ]]; }; }; then
+    founded=true
+    if ! $has_server; then
+      fault "$cluster was founded before, and no server of it is left to join. To begin an empty cluster, add --new-cluster."
+    fi
+  fi
+
+  local given=$git_password$git_ssh_key
+  if $founded || ! $makes_first; then
+    if [[ $given ]]; then say "The Git credentials are not used: only the run that founds the hub takes them."; fi
+  elif [[ $git_transport && ! $given ]] && ! $no_git_credentials; then
+    fault "a new hub needs the credentials of the fleet's repository, or --no-git-credentials. See --help."
+  fi
+}
+
+check_template() {
+  local image
+  image=$(printf %s "\${image_sha256:-$image_url}" | sha256sum)
+  template_mark="cdk8s-gitops made VM $template_id as a template of image \${image:0:12}"
+  look_up "$template_id" "$template_mark"
+  template_found=$found
+  if [[ $found == foreign || \${found_on:-$this_host} != "$this_host" ]]; then
+    fault "the id $template_id is in use on $found_on, and is not this host's template of this image. Set another templateId."
+  fi
+}
+`;

@@ -1,0 +1,78 @@
+/** The part of proxmox.sh that reads its command line. Secrets come from files, and then live only in variables. */
+export const OPTIONS = `
+usage="usage: $0 [OPTION]...
+  --dry-run                 check everything, and print the steps without taking them
+  --token-file FILE         use this join token, such as a backup, instead of making one
+  --new-cluster             found the cluster anew, although it was founded before
+For a new hub, the credentials of the fleet's Git repository:
+  --git-username NAME --git-password-file FILE
+  --git-ssh-key-file FILE
+  --no-git-credentials      the repository needs none"
+
+here=$(dirname -- "\${BASH_SOURCE[0]}")
+dry_run=false new_cluster=false no_git_credentials=false
+unset token git_password git_ssh_key # If the caller exported one of these names, children would inherit the secret.
+token='' git_username='' git_password='' git_ssh_key=''
+
+refuse() {
+  say "error: $*"
+  exit 2
+}
+
+# Prints a file without what an editor adds: a byte-order mark, carriage returns and final line breaks.
+read_secret() {
+  local text
+  [[ -r $2 && ! -d $2 ]] || refuse "$1 does not name a file that can be read. Give a file, not the secret itself."
+  text=$(tr '\\0' '\\1' <"$2" | tr -d '\\r')
+  [[ $text != *$'\\1'* ]] || refuse "the file of $1 is not plain text. Save it as UTF-8."
+  text=\${text#$'\\xef\\xbb\\xbf'}
+  [[ $text ]] || refuse "the file of $1 is empty."
+  printf %s "$text"
+}
+
+read_options() {
+  while (($# > 0)); do
+    case $1 in
+      --dry-run) dry_run=true ;;
+      --new-cluster) new_cluster=true ;;
+      --no-git-credentials) no_git_credentials=true ;;
+      --token-file=* | --git-username=* | --git-password-file=* | --git-ssh-key-file=*)
+        set -- "\${1%%=*}" "\${1#*=}" "\${@:2}"
+        continue
+        ;;
+      --token-file | --git-username | --git-password-file | --git-ssh-key-file)
+        [[ \${2-} && $2 != --* ]] || refuse "$1 needs a value."$'\\n'"$usage"
+        case $1 in
+          --token-file) token=$(read_secret "$1" "$2") ;;
+          --git-username) git_username=$2 ;;
+          --git-password-file) git_password=$(read_secret "$1" "$2") ;;
+          --git-ssh-key-file) git_ssh_key=$(read_secret "$1" "$2") ;;
+        esac
+        shift
+        ;;
+      -h | --help)
+        echo "$usage"
+        exit 0
+        ;;
+      -*) refuse "there is no option \${1%%=*}."$'\\n'"$usage" ;;
+      *) refuse "this script takes only options."$'\\n'"$usage" ;;
+    esac
+    shift
+  done
+
+  local given=$git_username$git_password$git_ssh_key
+  if [[ ! $given ]]; then
+    return
+  elif $no_git_credentials; then
+    refuse "give either credentials or --no-git-credentials."
+  elif [[ ! $git_transport ]]; then
+    refuse "$cluster has no Secret for Git credentials. They go to the hub, if a Repository has the fleet's URL."
+  elif [[ $git_transport == ssh && ($git_username$git_password || $git_ssh_key != *'PRIVATE KEY-----'*) ]]; then
+    refuse "the fleet's repository uses SSH. Give its private key with --git-ssh-key-file, and nothing else."
+  elif [[ $git_transport == https && ($git_ssh_key || ! $git_username || ! $git_password) ]]; then
+    refuse "the fleet's repository uses HTTPS. Give both --git-username and --git-password-file, and no SSH key."
+  elif [[ $git_password == *$'\\n'* ]]; then
+    refuse "the file of --git-password-file has several lines. Leave only the password or access token in it."
+  fi
+}
+`;

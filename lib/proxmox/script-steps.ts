@@ -1,0 +1,123 @@
+import { cloudConfigFile, JOIN_ONLY, SUPPLIED_GIT, SUPPLIED_TOKEN } from '../rke2/paths';
+
+/** The part of proxmox.sh that changes things. Each change goes through `run` or `write`, which a dry run skips. */
+export const STEPS = `
+run() {
+  say "+ $(printf '%q ' "$@")"
+  $dry_run || "$@"
+}
+
+# write FILE TEXT. Only the shell itself sees the text, so it is on no command line.
+write() {
+  say "+ write $1"
+  if $dry_run; then return; fi
+  mkdir -p "\${1%/*}"
+  printf '%s\\n' "$2" >"$1.new"
+  mv -f "$1.new" "$1"
+}
+
+has_setting() { qm config "$1" | grep -E "$2" >/dev/null; }
+
+# qm template and qm disk resize exit with 0 even if their task fails.
+confirm() { $dry_run || has_setting "$1" "$2" || die "$3 Mend what qm reports above, and run this again."; }
+
+keep_token() {
+  if [[ ! $token ]]; then token=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \\n'); fi
+  if [[ ! -s $token_path ]]; then write "$token_path" "$token"; fi
+}
+
+note_founding() {
+  if $founded && [[ ! -e $state/founded ]]; then
+    write "$state/founded" "While this file exists, no server of $cluster founds a cluster."
+  elif ! $founded && [[ -e $state/founded ]]; then
+    run rm "$state/founded"
+  fi
+}
+
+import_image() {
+  local image=$root/var/tmp/cdk8s-gitops.XXXXXX
+  if ! $dry_run; then
+    download=$(mktemp -d "$image") image=$download
+    trap 'rm -rf "$download"' EXIT
+  fi
+  image+=/image.img
+  run curl --fail --location --globoff --progress-bar --retry 3 --output "$image" "$image_url"
+  if ! $dry_run && [[ $image_sha256 && $(sha256sum <"$image") != "$image_sha256 "* ]]; then
+    die "$image_url does not have the declared sha256. Correct image.sha256 or image.url."
+  fi
+  if [[ $template_found == absent ]]; then
+    run qm create "$template_id" --name cdk8s-gitops-template --description "$template_mark (unfinished)" \\
+      --ostype l26 --scsihw virtio-scsi-pci --serial0 socket --vga serial0
+  fi
+  run qm set "$template_id" --scsi0 "$storage:0,import-from=$image,discard=on"
+}
+
+template_has() { [[ $template_found != absent ]] && has_setting "$template_id" "$1"; }
+
+make_template() {
+  if [[ $template_found == finished ]]; then return; fi
+  if ! template_has '^scsi0:'; then import_image; fi
+  if ! template_has '^ide2:'; then run qm set "$template_id" --ide2 "$storage:cloudinit" --boot order=scsi0; fi
+  if ! template_has '^template: 1'; then run qm template "$template_id"; fi
+  confirm "$template_id" '^template: 1' "VM $template_id did not become a template."
+  run qm set "$template_id" --description "$template_mark"
+}
+
+snippet() { echo "$snippet_storage:snippets/cdk8s-gitops-$id-$name.$1"; }
+snippet_path() { pvesm path "$(snippet "$1")"; }
+
+# One more item for write_files, the list that ends a cloud-config file.
+file_item() {
+  printf '  - { path: %s, permissions: "0600", encoding: b64, content: "%s" }\\n' "$1" "$(printf %s "$2" | base64 -w0)"
+}
+
+# place_snippets founder|member
+place_snippets() {
+  local user meta user_path meta_path
+  user=$(tr -d '\\r' <"$here/${cloudConfigFile('$name')}")$'\\n'$(
+    file_item ${SUPPLIED_TOKEN} "$token"
+    if [[ $1 == member ]]; then
+      file_item ${JOIN_ONLY} true
+    elif [[ $git_password ]]; then
+      file_item ${SUPPLIED_GIT}/username "$git_username"
+      file_item ${SUPPLIED_GIT}/password "$git_password"
+    elif [[ $git_ssh_key ]]; then
+      file_item ${SUPPLIED_GIT}/sshPrivateKey "$git_ssh_key"$'\\n'
+    fi
+  )
+  # Proxmox's own instance id is a hash of the user-data, so any edit would run the first boot again.
+  meta="instance-id: cdk8s-gitops-$id-$name"
+  user_path=$(snippet_path user)
+  meta_path=$(snippet_path meta)
+  write "$meta_path" "$meta"
+  write "$user_path" "$user"
+}
+
+make_vm() {
+  local part=member
+  if $is_first && ! $founded; then part=founder; fi
+  look_up "$id" "$mark"
+  if [[ $found == absent ]]; then
+    run qm clone "$template_id" "$id" --name "$name" --description "$mark (unfinished)" --full 1 --storage "$storage"
+  fi
+  if [[ $found == absent || $(qm status "$id") == 'status: stopped' ]]; then
+    place_snippets "$part"
+    run qm set "$id" --cores "$cores" --memory "$memory" --cpu "$cpu_type" --agent "enabled=$guest_agent" --onboot 1 \\
+      --net0 "virtio,bridge=$bridge\${vlan:+,tag=$vlan}" --ipconfig0 "ip=$address/$prefix_length,gw=$gateway" \\
+      --nameserver "$nameservers" \${search_domain:+--searchdomain "$search_domain"} \\
+      --cicustom "user=$(snippet user),meta=$(snippet meta)"
+    run qm disk resize "$id" scsi0 "\${disk}G"
+    confirm "$id" "^scsi0:.*size=(\${disk}G|$((disk / 1024))T)(,|\\$)" "The disk of $name did not become $disk GiB."
+    run qm start "$id"
+  fi
+  if [[ $part == founder ]]; then
+    # The running VM has its own copy. From now on the snippet holds no Git credentials, and no right to found.
+    place_snippets member
+  fi
+  run qm set "$id" --description "$mark"
+  if $is_first; then
+    founded=true
+    note_founding
+  fi
+}
+`;

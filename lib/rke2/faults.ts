@@ -1,0 +1,149 @@
+// Props that are each well typed, but do not fit together. Malformed addresses are skipped: the schema reports them.
+import { isIPv4 } from 'node:net';
+import type { Problem } from '../manifest/finding';
+import type { Path } from '../manifest/json';
+import { quote } from '../manifest/suggest';
+import { contains, firstAddress, isCidr, lastAddress, overlap, prefixLength } from './addresses';
+import { configFaults } from './config';
+import { type Declaration, type DeclaredNode, serversOf } from './declaration';
+import { isAtLeast } from './version';
+
+/** Something that only one node may have. */
+export interface Claim {
+  readonly value: string | number | undefined;
+  readonly path: Path;
+  readonly holder: string;
+}
+
+/** Remembers who has each value, across clusters. */
+export class Claims {
+  private readonly holders: Map<Claim['value'], string>;
+
+  constructor(
+    private readonly noun: string,
+    reserved: Iterable<readonly [value: number, holder: string]> = [],
+  ) {
+    this.holders = new Map(reserved);
+  }
+
+  *add(claims: readonly Claim[]): Generator<Problem> {
+    for (const { value, path, holder } of claims) {
+      const earlier = this.holders.get(value);
+      if (earlier !== undefined) {
+        const message = `The ${this.noun} ${String(value)} is already that of ${earlier}.`;
+        yield { path, message, fix: `Give each its own ${this.noun}.` };
+      } else if (value !== undefined) this.holders.set(value, holder);
+    }
+  }
+}
+
+export function claimsOn(cluster: Declaration, key: 'name' | 'address' | 'vmId'): Claim[] {
+  return cluster.nodes.map((node) => ({
+    value: node[key],
+    path: [...node.path, key],
+    holder: `${node.role} ${node.name} of cluster ${cluster.name}`,
+  }));
+}
+
+/** What the app's earlier clusters have. */
+export type Taken = Readonly<Record<'names' | 'addresses', Claims>>;
+
+export function* faultsOf(cluster: Declaration, taken: Taken): Generator<Problem> {
+  const { name, network, version } = cluster;
+  const addresses = [
+    {
+      value: network.virtualAddress,
+      path: ['network', 'virtualAddress'],
+      holder: `the virtual address of cluster ${name}`,
+    },
+    ...claimsOn(cluster, 'address'),
+  ];
+  yield* taken.names.add(claimsOn(cluster, 'name'));
+  yield* taken.addresses.add(addresses);
+  yield* addressFaults(cluster, addresses);
+  yield* rangeFaults(cluster);
+  yield* configFaults(cluster);
+  for (const node of cluster.nodes) yield* labelFaults(node);
+
+  if (serversOf(cluster).length > 1 && network.virtualAddress === undefined) {
+    yield {
+      path: ['network', 'virtualAddress'],
+      message: 'Several servers need one address that outlives any of them.',
+      fix: 'Set virtualAddress to a free address in the subnet.',
+    };
+  }
+  if (cluster.ingress !== undefined && !isAtLeast(version, 30, 3)) {
+    const message = `RKE2 ${version} cannot choose its ingress controller.`;
+    yield { path: ['ingress'], message, fix: 'Use v1.30.3 or later, or leave ingress out.' };
+  }
+  if (cluster.argocd && cluster.nodes.length > 0 && !cluster.nodes.some(takesWorkloads)) {
+    yield {
+      path: ['argocd'],
+      message: "Every node is tainted, so RKE2's job that installs Argo CD could run nowhere.",
+      fix: 'Add an agent without taints, or take the taints off the servers.',
+    };
+  }
+}
+
+export function takesWorkloads({ taints = [] }: DeclaredNode): boolean {
+  return taints.every(({ effect }) => effect === 'PreferNoSchedule');
+}
+
+function* addressFaults({ network: { subnet, gateway } }: Declaration, claims: readonly Claim[]): Generator<Problem> {
+  for (const { path } of claims.filter(({ value }) => value === gateway)) {
+    yield { path, message: `${gateway} is the gateway's address.`, fix: 'Choose a free address.' };
+  }
+  if (!isCidr(subnet)) return;
+  for (const { value, path } of [{ value: gateway, path: ['network', 'gateway'] }, ...claims]) {
+    if (typeof value !== 'string' || !isIPv4(value)) continue;
+    if (!contains(subnet, value)) {
+      const fix = 'Choose an address inside it, or correct network.subnet.';
+      yield { path, message: `${value} is outside the subnet ${subnet}.`, fix };
+    } else if (value === firstAddress(subnet) || value === lastAddress(subnet)) {
+      const fix = 'Choose an address between the first and the last.';
+      yield { path, message: `${value} is the network or broadcast address of ${subnet}.`, fix };
+    }
+  }
+}
+
+function* rangeFaults({ network, nodes }: Declaration): Generator<Problem> {
+  const { podCidr, serviceCidr } = network;
+  for (const [key, other] of [
+    ['podCidr', 'subnet'],
+    ['serviceCidr', 'subnet'],
+    ['serviceCidr', 'podCidr'],
+  ] as const) {
+    if (isCidr(network[key]) && isCidr(network[other]) && overlap(network[key], network[other])) {
+      const message = `${key} ${network[key]} overlaps ${other} ${network[other]}.`;
+      yield { path: ['network', key], message, fix: `Set ${key} to a range that nothing else on the network uses.` };
+    }
+  }
+  if (isCidr(podCidr) && 2 ** (24 - prefixLength(podCidr)) < nodes.length) {
+    const message = `Each node takes a /24 of podCidr, and ${podCidr} has too few for ${nodes.length}.`;
+    yield { path: ['network', 'podCidr'], message, fix: 'Give a larger range, such as a /16.' };
+  }
+  if (isCidr(serviceCidr) && prefixLength(serviceCidr) > 28) {
+    const message = `${serviceCidr} does not reach its tenth address, which the cluster's DNS takes.`;
+    yield { path: ['network', 'serviceCidr'], message, fix: 'Give a larger range, such as a /16.' };
+  }
+}
+
+// The kubelet does not start with any other label under kubernetes.io or k8s.io.
+const KUBERNETES_LABEL = /(^|\.)(kubernetes|k8s)\.io\//;
+const KUBELET_LABELS = [
+  /(^|\.)(node|kubelet)\.kubernetes\.io\//,
+  /^(topology|failure-domain\.beta)\.kubernetes\.io\/(region|zone)$/,
+  /^kubernetes\.io\/(arch|os|hostname)$/,
+  /^beta\.kubernetes\.io\/(arch|os|instance-type)$/,
+];
+
+function* labelFaults({ labels = {}, path }: DeclaredNode): Generator<Problem> {
+  for (const key of Object.keys(labels)) {
+    if (!KUBERNETES_LABEL.test(key) || KUBELET_LABELS.some((allowed) => allowed.test(key))) continue;
+    yield {
+      path: [...path, 'labels', key],
+      message: `A kubelet may not give itself the label ${quote(key)}, and would not start.`,
+      fix: 'Use a prefix of your own or node.kubernetes.io/, or add the label later with kubectl.',
+    };
+  }
+}

@@ -1,0 +1,89 @@
+import { AUTO_DEPLOY, STAGE } from './paths';
+import { bashScript, WAIT_FOR } from './script';
+import type { Seeds } from './seeds';
+
+export const HAND_OVER_UNIT_FILE = `[Unit]
+Description=Deploy the first objects of a new cluster, and take them out of RKE2's hands
+ConditionPathExists=!${STAGE}/handed-over
+StartLimitIntervalSec=0
+
+[Service]
+ExecStart=/bin/bash ${STAGE}/hand-over.sh
+Restart=on-failure
+RestartSec=30
+
+[Install]
+WantedBy=multi-user.target
+`;
+
+export function handOverScript({ files, helmChart, repositorySecret }: Seeds): string {
+  return bashScript(
+    "Deploys a new cluster's first objects through RKE2's auto-deploy folder, once. RKE2 applies that folder again at\n" +
+      'every start, so each file is then retired. Only the server that founded the cluster runs this.',
+    {
+      seeds: files.map(({ name }) => name),
+      chart_seed: helmChart?.file,
+      release: helmChart?.name,
+      secret_seed: repositorySecret?.file,
+      secret_namespace: repositorySecret?.namespace,
+      secret_name: repositorySecret?.name,
+    },
+    LOGIC,
+  );
+}
+
+const LOGIC = `${WAIT_FOR}
+stage=$root${STAGE}
+manifests=$root${AUTO_DEPLOY}
+
+kube() {
+  "$root/var/lib/rancher/rke2/bin/kubectl" --kubeconfig "$root/etc/rancher/rke2/rke2.yaml" --request-timeout 30s "$@"
+}
+
+chart_is_installed() {
+  [[ $(kube --namespace kube-system get job "helm-install-$release" --output 'jsonpath={.status.succeeded}') == 1 ]]
+}
+
+# The credentials go straight to the API server. In a manifest, RKE2 would also copy them into an annotation.
+add_git_credentials() {
+  local file data=
+  for file in "$stage"/git/*; do
+    [[ -f $file ]] || continue
+    data+="\${data:+,}\\"\${file##*/}\\":\\"$(base64 <"$file" | tr -d '\\n')\\""
+  done
+  [[ $data ]] || return 0
+  printf '{"data":{%s}}' "$data" | kube --namespace "$secret_namespace" patch secret "$secret_name" \\
+    --type merge --field-manager cdk8s-gitops-credentials --patch-file /dev/stdin
+}
+
+deploy_once() {
+  local seed=$1
+  if [[ ! -e $manifests/$seed.skip ]]; then
+    # RKE2 ignores a dotfile, so it never reads half a file.
+    cp "$stage/seeds/$seed" "$manifests/.$seed"
+    mv "$manifests/.$seed" "$manifests/$seed"
+    wait_for 10 "RKE2 to apply $seed" kube get --filename "$manifests/$seed"
+    if [[ $seed == "$chart_seed" ]]; then
+      wait_for 20 "the job kube-system/helm-install-$release" chart_is_installed
+    elif [[ $seed == "$secret_seed" ]]; then
+      add_git_credentials
+    fi
+    touch "$manifests/$seed.skip"
+  fi
+  # Removing a file deletes none of its objects.
+  rm -f "$manifests/$seed"
+}
+
+if [[ -e $stage/handed-over ]]; then exit 0; fi
+mkdir -p "$manifests"
+for seed in "\${seeds[@]}"; do
+  deploy_once "$seed"
+  if [[ $seed == "$chart_seed" ]]; then
+    # From here on RKE2 neither upgrades nor uninstalls the release. Only then does Git get it.
+    kube --namespace kube-system annotate --overwrite helmchart "$release" helmcharts.helm.cattle.io/unmanaged=true
+  fi
+done
+rm -rf "$stage/git"
+touch "$stage/handed-over"
+say "RKE2 no longer manages \${seeds[*]}"
+`;

@@ -1,0 +1,128 @@
+import type { ArgoCd } from '../argocd/argo-cd';
+import type { ClusterProps } from '../argocd/cluster';
+import type { IProvisioner } from './provisioner';
+
+/** Keys of RKE2's `config.yaml`, as RKE2 spells them. */
+export type Rke2Config = Readonly<Record<string, string | number | boolean | readonly string[]>>;
+
+export interface Rke2Taint {
+  readonly key: string;
+  /** @default none */
+  readonly value?: string;
+  readonly effect: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
+}
+
+export interface Rke2Node {
+  /** The name of the host, the Node and the VM. */
+  readonly name: string;
+  /** An IPv4 address in the subnet, without a prefix length. */
+  readonly address: string;
+  /** Required on Proxmox. */
+  readonly vmId?: number;
+  /**
+   * The Proxmox host that the VM is made on.
+   * @default the servers take the hosts in turn, and so do the agents
+   */
+  readonly host?: string;
+  /** @default 4 */
+  readonly cores?: number;
+  /** @default 8192 */
+  readonly memoryMiB?: number;
+  /** @default 40 */
+  readonly diskGiB?: number;
+  /** Given to the Node when it first registers. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** Given to the Node when it first registers. */
+  readonly taints?: readonly Rke2Taint[];
+  /** Replaces keys of the cluster's `serverConfig` or `agentConfig` on this node. */
+  readonly config?: Rke2Config;
+}
+
+export interface Rke2Network {
+  /** The nodes' IPv4 network, such as `10.0.10.0/24`. */
+  readonly subnet: string;
+  readonly gateway: string;
+  /**
+   * A free address in the subnet, which kube-vip keeps on a live server. Required with several servers.
+   * @default none: the only server's address is used
+   */
+  readonly virtualAddress?: string;
+  /** @default the gateway */
+  readonly nameservers?: readonly string[];
+  /** @default the Proxmox host's */
+  readonly searchDomain?: string;
+  /** @default 'vmbr0' */
+  readonly bridge?: string;
+  /** @default untagged */
+  readonly vlan?: number;
+  /** @default '10.42.0.0/16' */
+  readonly podCidr?: string;
+  /** @default '10.43.0.0/16' */
+  readonly serviceCidr?: string;
+}
+
+export interface Rke2Mirror {
+  /** @default 'https://get.rke2.io' */
+  readonly installScript?: string;
+  /**
+   * A URL with a folder for each version, as RKE2's GitHub releases have. It selects the tarball over RPMs.
+   * @default RKE2's releases
+   */
+  readonly artifacts?: string;
+  /**
+   * The registry of RKE2's own images, as `host` or `host:port`.
+   * @default Docker Hub
+   */
+  readonly registry?: string;
+  /** @default 'ghcr.io/kube-vip/kube-vip:v1.2.3' */
+  readonly kubeVipImage?: string;
+}
+
+export interface Rke2ClusterProps extends Omit<ClusterProps, 'server'> {
+  /** The release that a new node installs, such as `v1.35.7+rke2r1`. */
+  readonly version: string;
+  readonly network: Rke2Network;
+  /** The control plane. The first server founds the cluster. */
+  readonly servers: readonly Rke2Node[];
+  /** @default none: the servers run the workloads */
+  readonly agents?: readonly Rke2Node[];
+  /** The login of every node. It has no password, and may use sudo without one. */
+  readonly ssh: {
+    /** @default 'rke2' */
+    readonly user?: string;
+    /** Public keys, as in `authorized_keys`. */
+    readonly authorizedKeys: readonly string[];
+  };
+  /**
+   * Makes this cluster the hub: it installs this Argo CD and applies the root, and then Git owns both.
+   * @default a downstream cluster, which gets the `argocd-manager` account
+   */
+  readonly argocd?: ArgoCd;
+  /**
+   * What makes the machines: a `Proxmox`.
+   * @default none: give the cloud-init files to another tool
+   */
+  readonly provisioner?: IProvisioner;
+  /**
+   * A DNS name for the API's address. It goes into the certificate, and Argo CD connects to it.
+   * @default the address itself
+   */
+  readonly apiHostname?: string;
+  /** @default 'canal' */
+  readonly cni?: 'canal' | 'calico' | 'cilium' | 'flannel' | 'none';
+  /** @default that of the RKE2 version: ingress-nginx up to v1.35, and then Traefik */
+  readonly ingress?: 'traefik' | 'ingress-nginx' | 'none';
+  /**
+   * What serves a `LoadBalancer` Service: ServiceLB on the nodes' addresses, or kube-vip on the one that it asks for.
+   * @default none, so such a Service stays pending
+   */
+  readonly loadBalancer?: 'servicelb' | 'kube-vip';
+  /** @default the public sources */
+  readonly mirror?: Rke2Mirror;
+  /** Packages that cloud-init installs first, such as `qemu-guest-agent`. */
+  readonly packages?: readonly string[];
+  /** More configuration for every server. A list is added to ours. */
+  readonly serverConfig?: Rke2Config;
+  /** More configuration for every agent. */
+  readonly agentConfig?: Rke2Config;
+}
