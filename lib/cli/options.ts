@@ -1,0 +1,35 @@
+// Options that several commands share.
+import { InvalidArgumentError, Option } from 'commander';
+import type { Shell } from '../io/process';
+import type { Invocation } from './invocation';
+
+const LONGEST_TIMEOUT_SECONDS = 3600;
+
+export function distOption(): Option {
+  return new Option('--dist <folder>', 'the synthesized output').default('dist').argParser(notEmpty);
+}
+
+export function kubeconfigOption(): Option {
+  const description = 'the kubeconfig (default: $KUBECONFIG, or else ~/.kube/config)';
+  return new Option('--kubeconfig <file>', description).argParser(notEmpty);
+}
+
+export function timeoutOption(): Option {
+  return new Option('--timeout <seconds>', 'the limit for each call of another program').default(60).argParser(seconds);
+}
+
+/** An unset shell variable must not quietly choose the default cluster. */
+export function notEmpty(value: string): string {
+  if (value === '') throw new InvalidArgumentError('It is empty.');
+  return value;
+}
+
+export function shellFor({ host }: Invocation, timeoutSeconds: number): Shell {
+  return { env: host.env, timeoutSeconds, relay: (text) => host.stderr.write(text) };
+}
+
+function seconds(value: string): number {
+  const count = Number(value.replace(/s$/, ''));
+  if (count > 0 && count <= LONGEST_TIMEOUT_SECONDS) return count;
+  throw new InvalidArgumentError(`Give a number of seconds, up to ${LONGEST_TIMEOUT_SECONDS}.`);
+}
