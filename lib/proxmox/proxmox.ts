@@ -88,7 +88,7 @@ function settingsOf(props: ProxmoxProps): ProxmoxSettings {
 
 function provisioningWith(settings: ProxmoxSettings): Provisioning {
   const templates = settings.templates.map(({ id, host = 'Proxmox' }) => [id, `the template on ${host}`] as const);
-  const ids = new Claims('VM id', templates);
+  const ids = new Claims('VM id', 'Choose an id that nothing else on this Proxmox has.', templates);
   return {
     hosts: settings.hosts,
     check: (cluster, report) => {

@@ -70,13 +70,21 @@ check_host() {
   [[ -e $root/sys/class/net/$bridge ]] || fault "$this_host has no bridge $bridge. Make it, or set network.bridge."
 }
 
+check_cloud_config() {
+  if [[ ! -r $1 ]]; then
+    fault "$1 is missing. Copy the whole folder to the host."
+  elif [[ $(head -n 1 "$1") != '#cloud-config'* || $(grep '^[^ #[:cntrl:]]' "$1" | tail -n 1) != write_files:* ]]; then
+    fault "$1 must begin with #cloud-config and end with the list write_files. Synthesize it again."
+  fi
+}
+
 # Decides which VMs this run makes or finishes.
 survey() {
   local row
   to_make=() other_hosts='' first_is_made=false makes_first=false
   for row in "\${nodes[@]}"; do
     select_node "$row"
-    [[ -r $here/${cloudConfigFile('$name')} ]] || fault "${cloudConfigFile('$name')} is missing. Copy the whole folder to the host."
+    check_cloud_config "$here/${cloudConfigFile('$name')}"
     [[ -d $pve/nodes/$host ]] || fault "$name is declared on $host, which is not in this Proxmox cluster."
     look_up "$id" "$mark"
     host=\${found_on:-$host}

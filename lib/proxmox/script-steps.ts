@@ -12,7 +12,7 @@ write() {
   say "+ write $1"
   if $dry_run; then return; fi
   mkdir -p "\${1%/*}"
-  printf '%s\\n' "$2" >"$1.new"
+  (umask 077 && printf '%s\\n' "$2" >"$1.new")
   mv -f "$1.new" "$1"
 }
 
@@ -94,16 +94,18 @@ place_snippets() {
 }
 
 make_vm() {
-  local part=member
+  local part=member nic=virtio
   if $is_first && ! $founded; then part=founder; fi
   look_up "$id" "$mark"
   if [[ $found == absent ]]; then
     run qm clone "$template_id" "$id" --name "$name" --description "$mark (unfinished)" --full 1 --storage "$storage"
+  elif [[ $(qm config "$id") =~ net0:\\ (virtio=[^,]+) ]]; then
+    nic=\${BASH_REMATCH[1]} # A guest that has booted knows its card by this MAC address.
   fi
   if [[ $found == absent || $(qm status "$id") == 'status: stopped' ]]; then
     place_snippets "$part"
     run qm set "$id" --cores "$cores" --memory "$memory" --cpu "$cpu_type" --agent "enabled=$guest_agent" --onboot 1 \\
-      --net0 "virtio,bridge=$bridge\${vlan:+,tag=$vlan}" --ipconfig0 "ip=$address/$prefix_length,gw=$gateway" \\
+      --net0 "$nic,bridge=$bridge\${vlan:+,tag=$vlan}" --ipconfig0 "ip=$address/$prefix_length,gw=$gateway" \\
       --nameserver "$nameservers" \${search_domain:+--searchdomain "$search_domain"} \\
       --cicustom "user=$(snippet user),meta=$(snippet meta)"
     run qm disk resize "$id" scsi0 "\${disk}G"

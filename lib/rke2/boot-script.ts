@@ -31,13 +31,14 @@ export function bootScript(cluster: Declaration, node: DeclaredNode): string {
 }
 
 const LOGIC = `${WAIT_FOR}
+umask 077
 stage=$root${STAGE}
 config=$root/etc/rancher/rke2
 service=rke2-$role.service
 
 install_rke2() {
   # Piped into sh, a failed download would pass for success.
-  curl --fail --silent --show-error --location --globoff --retry 10 --retry-all-errors \\
+  curl --fail --silent --show-error --location --globoff --retry 10 --retry-connrefused \\
     --output "$stage/install.sh" "$install_script" || die "cannot download $install_script"
   local settings=("INSTALL_RKE2_TYPE=$role" "INSTALL_RKE2_VERSION=$version")
   if [[ $artifact_mirror ]]; then

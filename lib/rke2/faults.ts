@@ -21,6 +21,7 @@ export class Claims {
 
   constructor(
     private readonly noun: string,
+    private readonly fix: string,
     reserved: Iterable<readonly [value: number, holder: string]> = [],
   ) {
     this.holders = new Map(reserved);
@@ -31,7 +32,7 @@ export class Claims {
       const earlier = this.holders.get(value);
       if (earlier !== undefined) {
         const message = `The ${this.noun} ${String(value)} is already that of ${earlier}.`;
-        yield { path, message, fix: `Give each its own ${this.noun}.` };
+        yield { path, message, fix: this.fix };
       } else if (value !== undefined) this.holders.set(value, holder);
     }
   }
@@ -46,7 +47,7 @@ export function claimsOn(cluster: Declaration, key: 'name' | 'address' | 'vmId')
 }
 
 /** What the app's earlier clusters have. */
-export type Taken = Readonly<Record<'names' | 'addresses', Claims>>;
+export type Taken = Readonly<Record<'names' | 'addresses' | 'hubs', Claims>>;
 
 export function* faultsOf(cluster: Declaration, taken: Taken): Generator<Problem> {
   const { name, network, version } = cluster;
@@ -60,6 +61,7 @@ export function* faultsOf(cluster: Declaration, taken: Taken): Generator<Problem
   ];
   yield* taken.names.add(claimsOn(cluster, 'name'));
   yield* taken.addresses.add(addresses);
+  yield* taken.hubs.add([{ value: cluster.argocd?.node.path, path: ['argocd'], holder: `the hub ${name}` }]);
   yield* addressFaults(cluster, addresses);
   yield* rangeFaults(cluster);
   yield* configFaults(cluster);

@@ -33,12 +33,16 @@ export function handOverScript({ files, helmChart, repositorySecret }: Seeds): s
 }
 
 const LOGIC = `${WAIT_FOR}
+umask 077
 stage=$root${STAGE}
 manifests=$root${AUTO_DEPLOY}
 
 kube() {
-  "$root/var/lib/rancher/rke2/bin/kubectl" --kubeconfig "$root/etc/rancher/rke2/rke2.yaml" --request-timeout 30s "$@"
+  "$root/var/lib/rancher/rke2/bin/kubectl" --kubeconfig "$root/etc/rancher/rke2/rke2.yaml" \\
+    --cache-dir "$stage/kubectl-cache" --request-timeout 30s "$@"
 }
+
+is_applied() { kube get --filename - <"$manifests/$1"; }
 
 chart_is_installed() {
   [[ $(kube --namespace kube-system get job "helm-install-$release" --output 'jsonpath={.status.succeeded}') == 1 ]]
@@ -62,7 +66,7 @@ deploy_once() {
     # RKE2 ignores a dotfile, so it never reads half a file.
     cp "$stage/seeds/$seed" "$manifests/.$seed"
     mv "$manifests/.$seed" "$manifests/$seed"
-    wait_for 10 "RKE2 to apply $seed" kube get --filename "$manifests/$seed"
+    wait_for 10 "RKE2 to apply $seed" is_applied "$seed"
     if [[ $seed == "$chart_seed" ]]; then
       wait_for 20 "the job kube-system/helm-install-$release" chart_is_installed
     elif [[ $seed == "$secret_seed" ]]; then

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import type { Construct, IConstruct } from 'constructs';
+import * as v from 'valibot';
 import { Cluster, type ClusterProps } from '../argocd/cluster';
 import { ClusterAccess } from '../argocd/cluster-access';
 import { HUB_SERVER } from '../manifest/argocd';
@@ -13,7 +15,7 @@ import { Claims, faultsOf, type Taken } from './faults';
 import { cloudConfigFile } from './paths';
 import type { Rke2ClusterProps } from './props';
 import { type GitTransport, PROVISIONER } from './provisioner';
-import { CLUSTER_PROPS, isWellTyped, PROPS } from './schema';
+import { CLUSTER_PROPS, isWellTyped, PROPS, url } from './schema';
 import { downstreamSeeds, hubSeeds } from './seeds';
 import { evenServers, smallNodes, surplusReplicas } from './warnings';
 
@@ -48,14 +50,17 @@ export class Rke2Cluster extends Cluster {
 
 function clusterPropsOf(props: Rke2ClusterProps & { name: string }, cluster: Declaration | undefined): ClusterProps {
   const shared = Object.entries(props).filter(([key]) => CLUSTER_PROPS.includes(key));
-  // A faulty declaration still gets an address, so that nothing that refers to it adds errors of its own.
-  const standIn = `https://${Buffer.from(JSON.stringify(props.name)).toString('hex')}.invalid`;
-  const server = cluster && URL.canParse(cluster.server) && !/\s/.test(cluster.server) ? cluster.server : standIn;
+  // A faulty declaration still gets an address of its own, so that Cluster has no error to add.
+  const server = cluster && v.is(url('https'), cluster.server) ? cluster.server : `https://${randomUUID()}.invalid`;
   return { ...Object.fromEntries(shared), server: props.argocd ? HUB_SERVER : server };
 }
 
 function takenIn(app: IConstruct): Taken {
-  const taken = takenInApps.get(app) ?? { names: new Claims('name'), addresses: new Claims('address') };
+  const taken = takenInApps.get(app) ?? {
+    names: new Claims('name', 'Give each node its own name.'),
+    addresses: new Claims('address', 'Choose a free address.'),
+    hubs: new Claims('ArgoCd', 'Give argocd to the hub alone.'),
+  };
   takenInApps.set(app, taken);
   return taken;
 }

@@ -8,10 +8,9 @@ export function bashScript(purpose: string, settings: Readonly<Record<string, Se
   return `#!/usr/bin/env bash
 ${purpose.replace(/^/gm, '# ')}
 # Written by cdk8s-gitops: do not edit.
-# shellcheck disable=SC2016 # Quoted text is meant literally.
+# shellcheck disable=SC1003,SC2016 # Quoted text is meant literally.
 set -euo pipefail
 set +x # A trace would show secrets.
-umask 077
 
 ${assignments.join('\n')}
 

@@ -3,10 +3,9 @@
 # as root. It is safe to run again, and destroys nothing. See --help.
 # A row of "nodes" holds: name, role, VM id, host, address, cores, memory in MiB, disk in GiB.
 # Written by cdk8s-gitops: do not edit.
-# shellcheck disable=SC2016 # Quoted text is meant literally.
+# shellcheck disable=SC1003,SC2016 # Quoted text is meant literally.
 set -euo pipefail
 set +x # A trace would show secrets.
-umask 077
 
 cluster='preprod'
 nodes=(
@@ -185,13 +184,21 @@ check_host() {
   [[ -e $root/sys/class/net/$bridge ]] || fault "$this_host has no bridge $bridge. Make it, or set network.bridge."
 }
 
+check_cloud_config() {
+  if [[ ! -r $1 ]]; then
+    fault "$1 is missing. Copy the whole folder to the host."
+  elif [[ $(head -n 1 "$1") != '#cloud-config'* || $(grep '^[^ #[:cntrl:]]' "$1" | tail -n 1) != write_files:* ]]; then
+    fault "$1 must begin with #cloud-config and end with the list write_files. Synthesize it again."
+  fi
+}
+
 # Decides which VMs this run makes or finishes.
 survey() {
   local row
   to_make=() other_hosts='' first_is_made=false makes_first=false
   for row in "${nodes[@]}"; do
     select_node "$row"
-    [[ -r $here/$name.cloud-config ]] || fault "$name.cloud-config is missing. Copy the whole folder to the host."
+    check_cloud_config "$here/$name.cloud-config"
     [[ -d $pve/nodes/$host ]] || fault "$name is declared on $host, which is not in this Proxmox cluster."
     look_up "$id" "$mark"
     host=${found_on:-$host}
@@ -281,7 +288,7 @@ write() {
   say "+ write $1"
   if $dry_run; then return; fi
   mkdir -p "${1%/*}"
-  printf '%s\n' "$2" >"$1.new"
+  (umask 077 && printf '%s\n' "$2" >"$1.new")
   mv -f "$1.new" "$1"
 }
 
@@ -363,16 +370,18 @@ place_snippets() {
 }
 
 make_vm() {
-  local part=member
+  local part=member nic=virtio
   if $is_first && ! $founded; then part=founder; fi
   look_up "$id" "$mark"
   if [[ $found == absent ]]; then
     run qm clone "$template_id" "$id" --name "$name" --description "$mark (unfinished)" --full 1 --storage "$storage"
+  elif [[ $(qm config "$id") =~ net0:\ (virtio=[^,]+) ]]; then
+    nic=${BASH_REMATCH[1]} # A guest that has booted knows its card by this MAC address.
   fi
   if [[ $found == absent || $(qm status "$id") == 'status: stopped' ]]; then
     place_snippets "$part"
     run qm set "$id" --cores "$cores" --memory "$memory" --cpu "$cpu_type" --agent "enabled=$guest_agent" --onboot 1 \
-      --net0 "virtio,bridge=$bridge${vlan:+,tag=$vlan}" --ipconfig0 "ip=$address/$prefix_length,gw=$gateway" \
+      --net0 "$nic,bridge=$bridge${vlan:+,tag=$vlan}" --ipconfig0 "ip=$address/$prefix_length,gw=$gateway" \
       --nameserver "$nameservers" ${search_domain:+--searchdomain "$search_domain"} \
       --cicustom "user=$(snippet user),meta=$(snippet meta)"
     run qm disk resize "$id" scsi0 "${disk}G"

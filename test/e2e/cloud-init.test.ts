@@ -1,0 +1,66 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Ajv, { type ValidateFunction } from 'ajv-draft-04';
+import { readUpstream } from '../../scripts/upstream';
+import { Datacenter } from '../proxmox/datacenter';
+import { AWKWARD, filesOf, HA, parseUserData, synth, userData } from '../rke2/fleet';
+import { STAND_INS, withFiles } from '../rke2/machine';
+import { scratchDir, tryRun } from './lab';
+
+const EXAMPLE = join(__dirname, '../../dist/_rke2');
+
+const awkward = synth(
+  {
+    ...HA,
+    packages: ['qemu-guest-agent'],
+    mirror: { installScript: `https://m.example.com/'$(false)'\\`, artifacts: 'https://m.example.com/"$HOME"' },
+    serverConfig: { 'kubelet-arg': [AWKWARD] },
+  },
+  { hub: {} },
+);
+const folders = [awkward, ...readdirSync(EXAMPLE).map((cluster) => join(EXAMPLE, cluster))];
+const cloudConfigs = folders.flatMap((folder) =>
+  readdirSync(folder)
+    .filter((file) => file.endsWith('.cloud-config'))
+    .map((file) => readFileSync(join(folder, file), 'utf8')),
+);
+
+let validate: ValidateFunction;
+beforeAll(async () => {
+  const schema = JSON.parse(await readUpstream('schemas/schema-cloud-config-v1.json'));
+  validate = new Ajv({ strict: false, validateFormats: false, unicodeRegExp: false }).compile(schema);
+});
+
+const schemaErrors = (text: string) => (validate(parseUserData(text)) ? [] : validate.errors);
+
+test("every cloud-init file passes cloud-init's schema", () => {
+  expect(folders).toHaveLength(5);
+  for (const text of cloudConfigs) expect(schemaErrors(text)).toEqual([]);
+  expect(schemaErrors(userData(awkward, 'a1').replace('"0600"', '0600'))).not.toEqual([]);
+});
+
+test('so do the files with the secrets that proxmox.sh or Terraform adds', () => {
+  const pve = new Datacenter();
+  const args = ['--git-username', 'me', '--git-password-file', pve.write('/lab/password', AWKWARD)];
+  expect(pve.provision(awkward, args)).toMatchObject({ status: 0 });
+  for (const text of [pve.drive(111), pve.drive(121), withFiles(userData(awkward, 's1'))]) {
+    expect(schemaErrors(text)).toEqual([]);
+  }
+});
+
+test('every script passes shellcheck', () => {
+  const dir = scratchDir('scripts');
+  const onNodes = cloudConfigs
+    .flatMap((text) => Object.entries(filesOf(text)).filter(([path]) => path.endsWith('.sh')))
+    .map(([, script], index) => {
+      writeFileSync(join(dir, `${index}.sh`), script);
+      return join(dir, `${index}.sh`);
+    });
+  expect(onNodes).toHaveLength(cloudConfigs.length + folders.length);
+
+  const standIns = ['qm', 'pvesm', 'curl', 'systemctl', 'install-rke2', 'rke2-scan'].map((name) =>
+    join(STAND_INS, name),
+  );
+  const scripts = [...onNodes, ...folders.map((folder) => join(folder, 'proxmox.sh')), ...standIns];
+  expect(tryRun('shellcheck', ['--external-sources', ...scripts])).toEqual({ status: 0, stdout: '', stderr: '' });
+});

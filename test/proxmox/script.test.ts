@@ -1,0 +1,211 @@
+import { createHash } from 'node:crypto';
+import { appendFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { AWKWARD, HA, IMAGE_URL, NETWORK, node, synth } from '../rke2/fleet';
+import { TOKEN } from '../rke2/machine';
+import { confOf, Datacenter, storageConfig, TOKEN_PATH } from './datacenter';
+
+const single = synth();
+const ha = synth({ ...HA, agents: [] });
+const hub = synth(HA, { hub: {}, proxmox: { hosts: ['pve1', 'pve2', 'pve3'] } });
+
+const ok = { status: 0 };
+const refusal = (cause: string | RegExp) => ({ status: 2, changes: [], output: expect.stringMatching(cause) });
+
+test('makes the template and the VMs, and a second run changes nothing', () => {
+  const folder = synth(
+    {
+      network: { ...NETWORK, vlan: 30, nameservers: ['10.0.0.2', '10.0.0.3'], searchDomain: 'lan' },
+      agents: [node('a1', 21, { cores: 8, memoryMiB: 16384, diskGiB: 1024 })],
+    },
+    { proxmox: { image: { url: IMAGE_URL, sha256: createHash('sha256').update('image\n').digest('hex') } } },
+  );
+  const pve = new Datacenter();
+  expect(pve.provision(folder)).toMatchObject({ status: 0, output: expect.stringContaining('Back up the join token') });
+
+  expect(pve.vm(9000).template).toBe('1');
+  expect(pve.vm(121)).toMatchObject({
+    name: 'a1',
+    cores: '8',
+    memory: '16384',
+    cpu: 'x86-64-v2-AES',
+    scsi0: expect.stringContaining('size=1T'),
+    net0: expect.stringMatching(/^virtio=.*,bridge=vmbr0,tag=30$/),
+    ipconfig0: 'ip=10.0.0.21/24,gw=10.0.0.1',
+    nameserver: '10.0.0.2 10.0.0.3',
+    searchdomain: 'lan',
+  });
+  const token = pve.read(TOKEN_PATH).trim();
+  expect(token).toMatch(/^[0-9a-f]{64}$/);
+  expect(pve.supplied(111)).toEqual({ 'secrets/token': token });
+  expect(pve.supplied(121)).toEqual({ 'secrets/token': token, 'join-only': 'true' });
+  expect(pve.read('/lab/drive-111.meta')).toBe('instance-id: cdk8s-gitops-111-s1\n');
+  expect(statSync(pve.path('/snippets/pve1/cdk8s-gitops-111-s1.user')).mode & 0o777).toBe(0o600);
+
+  const before = pve.files();
+  expect(Object.keys(before).filter((path) => path.startsWith('/var/tmp'))).toEqual([]);
+  // A VM that someone has stopped stays stopped.
+  rmSync(pve.path('/lab/running-121'));
+  expect(pve.provision(folder)).toMatchObject({ status: 0, changes: [] });
+  expect(pve.files()).toEqual(before);
+});
+
+test('a dry run prints the steps and takes none', () => {
+  const pve = new Datacenter();
+  const before = pve.files();
+  const output = expect.stringMatching(/\+ qm template 9000[^]*\+ qm start 113/);
+  expect(pve.provision(ha, ['--dry-run'])).toMatchObject({ status: 0, changes: [], output });
+  expect(pve.files()).toEqual(before);
+});
+
+test.each(['before', 'after'])('goes on to the same end when each step fails once, %s its effect', (FAULT) => {
+  const [steady, shaky] = [new Datacenter(), new Datacenter()];
+  const args = ['--token-file', steady.write('/lab/token', TOKEN)];
+  steady.provision(single, args);
+
+  let failures = 0;
+  while (shaky.provision(single, args, { FAULT }).status !== 0 && failures < 20) failures++;
+  expect(failures).toBe(10);
+  for (const id of [9000, 111]) expect(shaky.vm(id)).toEqual(steady.vm(id));
+  expect(shaky.drive(111)).toBe(steady.drive(111));
+  expect(Object.keys(shaky.files()).sort()).toEqual(Object.keys(steady.files()).sort());
+});
+
+test('an image with another checksum becomes no template', () => {
+  const folder = synth({}, { proxmox: { image: { url: IMAGE_URL, sha256: 'a'.repeat(64) } } });
+  const { status, output, changes } = new Datacenter().provision(folder);
+  expect([status, changes.length]).toEqual([1, 1]);
+  expect(output).toContain('does not have the declared sha256');
+});
+
+describe('checks first', () => {
+  test('that it can add the token to each cloud-init file', () => {
+    const folder = synth({ agents: [node('a1', 21)] });
+    appendFileSync(join(folder, 's1.cloud-config'), 'timezone: UTC\n');
+    rmSync(join(folder, 'a1.cloud-config'));
+    expect(new Datacenter().provision(folder)).toMatchObject(
+      refusal(/s1.cloud-config must[^]*a1.cloud-config is missing/),
+    );
+  });
+
+  test('and lists every fault', () => {
+    const pve = new Datacenter();
+    pve.write('/etc/pve/storage.cfg', storageConfig('iso,backup'));
+    pve.write('/lab/inactive-local-lvm', '');
+    rmSync(pve.path('/sys/class/net/vmbr0'), { recursive: true });
+    const causes =
+      /local-lvm for VM disks[^]*pvesm set local --content iso,backup,snippets[^]*no bridge[^]*pve2, which is not in/;
+    expect(pve.provision(hub)).toMatchObject(refusal(causes));
+    expect(pve.has(TOKEN_PATH)).toBe(false);
+  });
+
+  test.each([
+    ['a VM of the same name', confOf(111), 'name: s1\n'],
+    ['a VM on another host', confOf(111, 'pve2'), 'name: db\n'],
+    ['a container', '/etc/pve/nodes/pve1/lxc/111.conf', 'hostname: db\n'],
+    ["another cluster's VM", confOf(111), '#cdk8s-gitops made VM 111 as server s1 of cluster lab2 (unfinished)\n'],
+    ["someone's copy of our VM", confOf(111), '#cdk8s-gitops made VM 112 as server s1 of cluster lab\n'],
+    ["someone's template", confOf(9000), 'template: 1\n'],
+  ])('and never takes over %s', (_, file, conf) => {
+    const pve = new Datacenter();
+    pve.write(file, conf);
+    expect(pve.provision(single)).toMatchObject(refusal('is in use'));
+  });
+
+  test.each<[string[], Record<string, string>, string]>([
+    [[], { USER_ID: '1000' }, 'as root'],
+    [['--dryrun'], {}, 'no option --dryrun'],
+    [['--token-file'], {}, 'needs a value'],
+    [['--git-username', 'me'], {}, 'no Secret for Git credentials'],
+  ])('its arguments %j in %j', (args, env, cause) => {
+    expect(new Datacenter().provision(single, args, env)).toMatchObject(refusal(cause));
+  });
+});
+
+describe('the token', () => {
+  test('is read from a file as an editor saves it', () => {
+    const pve = new Datacenter();
+    expect(pve.provision(single, [`--token-file=${pve.write('/lab/token', `\ufeff${TOKEN}\r\n`)}`])).toMatchObject(ok);
+    expect(pve.supplied(111)['secrets/token']).toBe(TOKEN);
+  });
+
+  test.each([
+    [`K10${TOKEN}::server:${TOKEN}`, 'follows the last colon'],
+    ['abcdef.0123456789abcdef', 'kubeadm'],
+    [`${TOKEN}\n${TOKEN}`, 'one word'],
+    [Buffer.from(TOKEN, 'utf16le'), 'UTF-8'],
+    ['\n', 'is empty'],
+  ])('is refused when RKE2 would misread it (%#)', (content, cause) => {
+    const pve = new Datacenter();
+    const result = pve.provision(single, ['--token-file', pve.write('/lab/token', content)]);
+    expect(result).toMatchObject(refusal(cause));
+    expect(result.output).not.toContain(TOKEN);
+  });
+
+  test('is reused for a new node, and never replaced', () => {
+    const pve = new Datacenter();
+    pve.provision(single);
+    const token = pve.read(TOKEN_PATH);
+    const grown = synth({ agents: [node('a1', 21)] });
+    expect(pve.provision(grown, ['--token-file', pve.write('/lab/token', TOKEN)])).toMatchObject(refusal('differs'));
+    rmSync(pve.path(TOKEN_PATH));
+    expect(pve.provision(grown)).toMatchObject(refusal('Give the backup'));
+
+    const { changes } = pve.provision(grown, ['--token-file', pve.write('/lab/token', token)]);
+    expect(changes.filter((call) => !call.includes(' 121'))).toEqual([]);
+    expect(pve.supplied(121)['secrets/token']).toBe(token.trim());
+  });
+});
+
+test('a rebuilt first server may only join, and a cluster without servers is founded again only when asked', () => {
+  const pve = new Datacenter();
+  pve.provision(ha);
+  pve.destroy(111);
+  expect(pve.provision(ha)).toMatchObject(ok);
+  expect(pve.supplied(111)).toHaveProperty(['join-only']);
+
+  for (const id of [111, 112, 113]) pve.destroy(id);
+  expect(pve.provision(single)).toMatchObject(refusal('--new-cluster'));
+  expect(pve.provision(single, ['--new-cluster'])).toMatchObject(ok);
+  expect(pve.supplied(111)).not.toHaveProperty(['join-only']);
+
+  expect(pve.provision(synth({ servers: [node('s1', 11, { vmId: 300 })] }))).toMatchObject(refusal('under another id'));
+});
+
+describe('a hub on three hosts', () => {
+  test('is made in any order, and only its founder gets the Git credentials, which nothing shows or keeps', () => {
+    const pve = new Datacenter(['pve1', 'pve2', 'pve3']);
+    const args = ['--git-username', `o'neil $USER`, '--git-password-file', pve.write('/lab/password', `${AWKWARD}\n`)];
+    const second = pve.provision(hub, args, { HOST: 'pve2' });
+    pve.record('base64', 'tr', 'grep', 'sed', 'mv', 'mkdir', 'cat', 'tee');
+    const first = pve.provision(hub, args);
+    expect([first, second]).toMatchObject([ok, ok]);
+    expect(first.output).toContain('Now run this on: pve3\n');
+
+    const token = pve.read(TOKEN_PATH).trim();
+    expect(pve.vm(9001, 'pve2').template).toBe('1');
+    expect(pve.supplied(112)).toEqual({ 'secrets/token': token, 'join-only': 'true' });
+    expect(pve.supplied(111)).toEqual({
+      'secrets/token': token,
+      'secrets/git/username': `o'neil $USER`,
+      'secrets/git/password': AWKWARD,
+    });
+    expect(pve.has('/snippets/pve2/cdk8s-gitops-111-s1.user')).toBe(true);
+    const shown = [first, second].map(({ output, calls }) => output + calls).join();
+    for (const secret of [token, btoa(token), AWKWARD, btoa(AWKWARD)]) expect(shown).not.toContain(secret);
+    expect(Object.values(pve.files()).join()).not.toContain(btoa(AWKWARD));
+  });
+
+  test('needs credentials that fit its repository', () => {
+    const pve = new Datacenter(['pve1', 'pve2', 'pve3', 'pve4']);
+    const key = '-----BEGIN OPENSSH PRIVATE KEY-----\nb3Bl\n-----END OPENSSH PRIVATE KEY-----\n';
+    const args = ['--git-ssh-key-file', pve.write('/lab/key', key.replaceAll('\n', '\r\n'))];
+    expect(pve.provision(hub)).toMatchObject(refusal('--no-git-credentials'));
+    expect(pve.provision(hub, args)).toMatchObject(refusal('uses HTTPS'));
+    expect(pve.provision(hub, [], { HOST: 'pve4' })).toMatchObject(refusal('hosts are: pve1 pve2 pve3'));
+
+    const values = { server: { replicas: 1 }, repoServer: { replicas: 1 } };
+    expect(pve.provision(synth({}, { hub: { values }, url: 'git@git.example.com:fleet.git' }), args)).toMatchObject(ok);
+    expect(pve.supplied(111)['secrets/git/sshPrivateKey']).toBe(key);
+  });
+});

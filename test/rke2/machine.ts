@@ -1,0 +1,96 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join, relative } from 'node:path';
+import { filesOf, newFolder, parseUserData } from './fleet';
+
+export const STAND_INS = join(__dirname, 'stand-ins');
+export const STAGE = '/var/lib/cdk8s-gitops';
+export const MANIFESTS = '/var/lib/rancher/rke2/server/manifests';
+export const TOKEN = 'f00d'.repeat(16);
+
+/** A folder that scripts take for `/`, with stand-ins first on PATH. */
+export class Machine {
+  readonly root = newFolder();
+  env: Record<string, string> = {};
+
+  constructor() {
+    this.write('/lab/calls', '');
+  }
+
+  path(file: string): string {
+    return join(this.root, file);
+  }
+
+  has(file: string): boolean {
+    return existsSync(this.path(file));
+  }
+
+  read(file: string): string {
+    return readFileSync(this.path(file), 'utf8');
+  }
+
+  write(file: string, content: string | Buffer, mode = 0o600): string {
+    mkdirSync(dirname(this.path(file)), { recursive: true });
+    writeFileSync(this.path(file), content, { mode });
+    return this.path(file);
+  }
+
+  /** Every file but the stand-ins' own. */
+  files(): Record<string, string> {
+    const paths = readdirSync(this.root, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => `/${relative(this.root, join(entry.parentPath, entry.name))}`);
+    return Object.fromEntries(paths.filter((path) => !path.startsWith('/lab/')).map((path) => [path, this.read(path)]));
+  }
+
+  serve(url: string, body: string): void {
+    this.write(`/lab/web/${Buffer.from(url).toString('hex')}`, body);
+  }
+
+  /** Puts a recorder in front of these programs too. */
+  record(...programs: string[]): void {
+    for (const program of programs) {
+      const script = `#!/bin/sh\necho "${program} $*" >>"$CDK8S_GITOPS_ROOT/lab/calls"\nPATH=\${PATH#*:} exec ${program} "$@"\n`;
+      this.write(`/lab/bin/${program}`, script, 0o755);
+    }
+  }
+
+  bash(args: string[], env: Record<string, string> = {}) {
+    this.write('/lab/calls', '');
+    const { status, stdout, stderr } = spawnSync('bash', args, {
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'pipe'],
+      cwd: this.root,
+      env: {
+        PATH: [this.path('/lab/bin'), STAND_INS, process.env.PATH].join(delimiter),
+        BASH_ENV: join(STAND_INS, 'shell.bash'),
+        CDK8S_GITOPS_ROOT: this.root,
+        ...this.env,
+        ...env,
+      },
+    });
+    return { status, output: stdout + stderr, calls: this.read('/lab/calls') };
+  }
+}
+
+export class Node extends Machine {
+  constructor(installScript = 'https://get.rke2.io') {
+    super();
+    this.serve(installScript, readFileSync(join(STAND_INS, 'install-rke2'), 'utf8'));
+  }
+
+  /** Does what cloud-init does with `write_files` and `runcmd`. */
+  firstBoot(userData: string, env?: Record<string, string>) {
+    for (const [path, content] of Object.entries(filesOf(userData))) this.write(path, content);
+    const { runcmd } = parseUserData(userData);
+    expect(runcmd).toEqual([['bash', `${STAGE}/boot.sh`]]);
+    return this.bash([this.path(runcmd[0][1])], env);
+  }
+}
+
+/** Adds files to user-data the way that the docs do it in Terraform. */
+export function withFiles(userData: string, files: Record<string, string> = {}): string {
+  const all = Object.entries({ 'secrets/token': TOKEN, ...files });
+  const items = all.map(([name, content]) => ({ path: `${STAGE}/${name}`, permissions: '0600', content }));
+  return userData + items.map((item) => `  - ${JSON.stringify(item)}\n`).join('');
+}
