@@ -1,7 +1,6 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import {
   AppOfApps,
   ArgoCd,
@@ -13,6 +12,7 @@ import {
   Rke2Cluster,
   type Rke2ClusterProps,
 } from 'cdk8s-gitops';
+import { parse } from 'yaml';
 
 /** Text that a shell, YAML or a template would each act on. */
 export const AWKWARD = `it's "$HOME" $(false) \`false\` \\ {{x}}: #`;

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Chart } from 'cdk8s';
-import { parse, parseAllDocuments } from 'yaml';
 import {
   Application,
   type GitOpsApp,
@@ -11,6 +10,7 @@ import {
   SynthesisError,
   VaultSecret,
 } from 'cdk8s-gitops';
+import { parse, parseAllDocuments } from 'yaml';
 import { declare, filesOf, HA, KEY, NETWORK, node, parseUserData, SINGLE, synth, userData } from './fleet';
 import { STAGE } from './machine';
 
