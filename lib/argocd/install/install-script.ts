@@ -3,6 +3,9 @@ import { shellWord } from '../../synth/shell';
 import { VAULT_PLUGIN } from '../../vault/sidecar';
 import { CHART_NAME, type ChartLocation } from './chart';
 
+// Argo CD takes over what the script applies. A field that another manager also owned would outlive its removal from Git.
+const ARGO_CD_MANAGER = 'argocd-controller';
+
 export interface ScriptOptions {
   readonly release: string;
   readonly namespace: string;
@@ -31,7 +34,7 @@ export function installScript({
     ? shellWord(`${chart.repository.replace(/\/$/, '')}/${CHART_NAME}`)
     : `${CHART_NAME} --repo ${shellWord(chart.repository)}`;
   const apply = (path: string): string =>
-    `kube apply --server-side --force-conflicts --field-manager cdk8s-gitops --filename "$output"/${shellWord(path)}`;
+    `kube apply --server-side --force-conflicts --field-manager ${ARGO_CD_MANAGER} --filename "$output"/${shellWord(path)}`;
   const vaultHint = `
 
 The Vault plugin reads its own credentials from a Secret. Create it from a file of NAME=value lines:
@@ -78,10 +81,14 @@ if [[ -n $owner ]]; then
   exit 2
 fi
 
+# Argo CD can take over the fields of a release only if Helm applied them on the client, which Helm 4 must be told.
+mode=(--reset-values)
+[[ $(helm upgrade --help) != *--server-side* ]] || mode+=(--server-side=false)
+
 echo "Installing Argo CD into namespace $namespace of $context" >&2
 helm upgrade --install "$release" ${chartArguments} \\
   --version ${shellWord(chart.version)} --kube-context "$context" --namespace "$namespace" --create-namespace \\
-  --values - --reset-values --wait --timeout 10m <"$output"/${shellWord(valuesFile)}
+  --values - "\${mode[@]}" --wait --timeout 10m <"$output"/${shellWord(valuesFile)}
 
 kube wait --for condition=Established --timeout 2m crd/{applications,applicationsets,appprojects}.argoproj.io
 ${manifests.map(apply).join('\n')}

@@ -14,6 +14,13 @@ export function checkOwnValues(given: unknown, chart: ChartLocation, { report, w
     if (chart.version === PINNED_CHART.version) report(problem);
     else warn('chart-value-unknown', problem);
   }
+  if (values.namespaceOverride) {
+    report({
+      path: ['values', 'namespaceOverride'],
+      message: "The roots and the install script follow the ArgoCd's namespace, and would not follow this one.",
+      fix: 'Set the namespace prop instead.',
+    });
+  }
   strayMarkerProblems({ values }).forEach(report);
   for (const { placeholder, path } of placeholdersOf({ values })) {
     report({

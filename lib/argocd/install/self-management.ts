@@ -17,6 +17,9 @@ const NEVER_DELETE = {
   syncOptions: ['ServerSideApply=true', 'Prune=false', 'Delete=false'],
 } satisfies SyncPolicy;
 
+// Otherwise Helm would still own each field that it installed, and a value that leaves Git would stay on the hub.
+const TAKE_OVER_FROM_HELM = { 'argocd.argoproj.io/client-side-apply-migration-manager': 'helm' };
+
 function specFor(namespace: string, source: unknown): object {
   return { project: DEFAULT_PROJECT, source, destination: { server: HUB_SERVER, namespace }, syncPolicy: NEVER_DELETE };
 }
@@ -53,7 +56,7 @@ export function addChartApplication(
     helm: { releaseName: release },
   };
   return new Manifest(scope, id, {
-    ...argoManifest('Application', { name: release, namespace }),
+    ...argoManifest('Application', { name: release, namespace, annotations: TAKE_OVER_FROM_HELM }),
     spec: specFor(namespace, source),
   });
 }
