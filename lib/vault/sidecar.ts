@@ -19,7 +19,7 @@ export interface VaultPluginOptions {
   readonly auth:
     | { readonly type: 'k8s'; readonly role: string; readonly mountPath?: string }
     | { readonly type: 'approle' | 'token' | 'userpass' | 'github'; readonly mountPath?: string };
-  /** An image with `sh` and the plugin on its PATH, or the plugin's release 1.18.1, which each pod downloads and checks. */
+  /** An image with `sh`, `env`, `find`, `sed`, `grep`, `cat` and the plugin on its PATH, or the plugin's release 1.18.1, which each pod downloads and checks. */
   readonly binary:
     | { readonly image: string }
     | {
@@ -52,15 +52,19 @@ export const VAULT_PLUGIN_PROPS = fields({
   ),
 });
 
-const GENERATE = `set -eu
-# An Application's plugin.env would override every setting, and could send the login to another server.
-for name in $(env | sed -n 's/^\\(ARGOCD_ENV_[A-Za-z0-9_]*\\)=.*/\\1/p'); do unset "$name"; done
-# Read at each run, so that the Secret may arrive or change after the pod has started.
-for file in "$CREDENTIALS_DIR"/*; do
-  if [ -f "$file" ]; then export "\${file##*/}=$(cat "$file")"; fi
-done
-exec ${VAULT_PLUGIN} generate .
-`;
+// Argo CD prints this script before each error of the plugin, so its comments stay out of it.
+const GENERATE = [
+  'set -eu',
+  // The plugin fails on a folder without manifests, which is how a new root starts.
+  `[ -n "$(find . -name '*.yaml' -o -name '*.yml' -o -name '*.json')" ] || exit 0`,
+  // An Application's plugin.env would override every setting, and could send the login to another server.
+  String.raw`for name in $(env | sed -n 's/^\(ARGOCD_ENV_[A-Za-z0-9_]*\)=.*/\1/p'); do unset "$name"; done`,
+  // Some shells pass on names that they cannot unset, and the plugin folds a few such letters to ASCII.
+  `if env | grep -q ^ARGOCD_ENV_; then echo 'Remove plugin.env from this source.' >&2; exit 1; fi`,
+  // Read at each run, so that the Secret may arrive or change after the pod has started.
+  'for file in "$CREDENTIALS_DIR"/*; do if [ -f "$file" ]; then export "${file##*/}=$(cat "$file")"; fi; done',
+  `exec ${VAULT_PLUGIN} generate .`,
+].join('\n');
 
 const DOWNLOAD = `set -eu
 wget -q -O "$TARGET.unchecked" "$URL"
