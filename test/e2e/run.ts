@@ -24,10 +24,12 @@ function hasTestFiles(group: Group): boolean {
 
 async function prepareRunDir(): Promise<string> {
   const crds = await Promise.all(ARGO_CD_CRDS.map(async (file) => ({ file, text: await readUpstream(file) })));
+  const externalSecrets = await readUpstream('crds/external-secrets.io_externalsecrets.yaml');
   const runDir = mkdtempSync(join(tmpdir(), 'gitops-e2e-'));
   const folders = runFolders(runDir);
   for (const folder of Object.values(folders)) mkdirSync(folder);
   for (const { file, text } of crds) writeFileSync(join(folders.crds, basename(file)), text);
+  writeFileSync(join(folders.otherCrds, 'external-secrets.yaml'), externalSecrets);
   return runDir;
 }
 

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { ArgoCdComponents, type Component } from './argo-cd-components';
 import { ARGO_CD_NAMESPACE, installArgoCdResources } from './argo-cd-install';
 import { type ChartValues, settingsFromValues } from './chart-values';
@@ -17,18 +18,21 @@ export interface ArgoCdOptions {
   readonly controllers?: boolean;
   /** Runs argocd-server, which `generate` needs. Default: false. */
   readonly apiServer?: boolean;
+  /** A control plane that has Argo CD's CRDs and settings already. It is stopped with Argo CD. Default: a new one. */
+  readonly installedOn?: ControlPlane;
 }
 
 /** Real Argo CD on a control plane of its own, which is also its `https://kubernetes.default.svc`. */
 export class ArgoCd {
-  static async start({ values = {}, controllers = true, apiServer = false }: ArgoCdOptions = {}): Promise<ArgoCd> {
+  static async start(options: ArgoCdOptions = {}): Promise<ArgoCd> {
+    const { values = {}, controllers = true, apiServer = false, installedOn } = options;
     requireLoopbackOnly();
     const settings = settingsFromValues(values);
     const servers = new Servers('argo-cd');
-    const hub = await ControlPlane.start();
+    const hub = installedOn ?? (await ControlPlane.start());
     const argoCd = new ArgoCd(hub, servers);
     try {
-      await installArgoCdResources(hub, settings);
+      if (!installedOn) await installArgoCdResources(hub, settings);
       const components = await ArgoCdComponents.create(servers, hub.kubeconfig, settings);
       // Started after the CRDs, the garbage collector knows them at once rather than 30 s later.
       if (controllers) await hub.startControllerManager();
@@ -94,6 +98,11 @@ export class ArgoCd {
     const body: { applications?: GeneratedApplication[]; message?: string } = JSON.parse(await response.text());
     if (!response.ok) throw new Error(body.message ?? `HTTP ${response.status}`);
     return body.applications ?? [];
+  }
+
+  /** Where the repo server looks for the sockets of its plugins. */
+  get pluginSockets(): string {
+    return join(this.servers.dir, 'plugins');
   }
 
   log(component: Component): string {

@@ -81,7 +81,7 @@ export class ControlPlane {
     });
   }
 
-  async startControllerManager(): Promise<void> {
+  async startControllerManager(extraArgs: readonly string[] = []): Promise<void> {
     this.servers.spawn('kube-controller-manager', 'kube-controller-manager', [
       `--kubeconfig=${this.kubeconfig}`,
       '--secure-port=0',
@@ -90,8 +90,15 @@ export class ControlPlane {
       `--root-ca-file=${this.certificate.caFile}`,
       // The default is a system folder, which it would create.
       `--flex-volume-plugin-dir=${join(this.servers.dir, 'volume-plugins')}`,
+      ...extraArgs,
     ]);
     await this.servers.waitUntil('kube-controller-manager', () => this.get('serviceaccount', 'default') !== undefined);
+  }
+
+  /** Binds pods to nodes, once there are some: see `SimulatedNode`. */
+  startScheduler(): void {
+    const args = [`--kubeconfig=${this.kubeconfig}`, '--secure-port=0', '--leader-elect=false'];
+    this.servers.spawn('kube-scheduler', 'kube-scheduler', args);
   }
 
   stop(): Promise<void> {

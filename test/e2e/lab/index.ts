@@ -4,6 +4,7 @@ export { issueServerCertificate } from './certificates';
 export type { ChartValues } from './chart-values';
 export { run, tryRun } from './command';
 export { ControlPlane, REMOTE_ADDRESS } from './control-plane';
+export { FileServer } from './file-server';
 export { GitRepository } from './git-repository';
 export { GitServer } from './git-server';
 export { freePort, isListening, LOOPBACK } from './ports';

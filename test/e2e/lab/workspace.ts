@@ -1,12 +1,22 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
+// A benchmark uses the lab without Jest.
+declare const expect: { getState(): { testPath?: string } } | undefined;
+
 /** Names the folder that run.ts prepares for one run. */
 export const RUN_DIR_VARIABLE = 'CDK8S_GITOPS_E2E_RUN';
 
-export function runFolders(runDir = process.env[RUN_DIR_VARIABLE]): Record<'crds' | 'logs' | 'scratch', string> {
+export function runFolders(
+  runDir = process.env[RUN_DIR_VARIABLE],
+): Record<'crds' | 'otherCrds' | 'logs' | 'scratch', string> {
   if (!runDir) throw new Error('Start the end-to-end tests with npm run test:e2e.');
-  return { crds: join(runDir, 'crds'), logs: join(runDir, 'logs'), scratch: join(runDir, 'tmp') };
+  return {
+    crds: join(runDir, 'crds'),
+    otherCrds: join(runDir, 'other-crds'),
+    logs: join(runDir, 'logs'),
+    scratch: join(runDir, 'tmp'),
+  };
 }
 
 /** A new folder that is removed when the run ends. */
@@ -16,7 +26,8 @@ export function scratchDir(name: string): string {
 
 /** A new folder, filed under the current test file, that is kept when the run fails. */
 export function logDir(name: string): string {
-  const parent = join(runFolders().logs, basename(expect.getState().testPath ?? '', '.test.ts'));
+  const testPath = typeof expect === 'undefined' ? undefined : expect.getState().testPath;
+  const parent = join(runFolders().logs, basename(testPath ?? '', '.test.ts'));
   mkdirSync(parent, { recursive: true });
   return mkdtempSync(join(parent, `${name}-`));
 }
