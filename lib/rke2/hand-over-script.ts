@@ -1,3 +1,4 @@
+import type { ObjectRef } from '../manifest/identity';
 import { AUTO_DEPLOY, STAGE } from './paths';
 import { bashScript, WAIT_FOR } from './script';
 import type { Seeds } from './seeds';
@@ -16,12 +17,13 @@ RestartSec=30
 WantedBy=multi-user.target
 `;
 
-export function handOverScript({ files, helmChart, repositorySecret }: Seeds): string {
+export function handOverScript({ files, forGit = [], helmChart, repositorySecret }: Seeds): string {
   return bashScript(
     "Deploys a new cluster's first objects through RKE2's auto-deploy folder, once. RKE2 applies that folder again at\n" +
       'every start, so each file is then retired. Only the server that founded the cluster runs this.',
     {
       seeds: files.map(({ name }) => name),
+      for_git: forGit.map(({ file, ref }) => `${file} ${ref.namespace ?? 'default'} ${kubectlName(ref)}`),
       chart_seed: helmChart?.file,
       release: helmChart?.name,
       secret_seed: repositorySecret?.file,
@@ -30,6 +32,11 @@ export function handOverScript({ files, helmChart, repositorySecret }: Seeds): s
     },
     LOGIC,
   );
+}
+
+function kubectlName({ apiVersion, kind, name }: ObjectRef): string {
+  const group = apiVersion.split('/').slice(0, -1);
+  return `${[kind.toLowerCase(), ...group].join('.')}/${name}`;
 }
 
 const LOGIC = `${WAIT_FOR}
@@ -60,6 +67,33 @@ add_git_credentials() {
     --type merge --field-manager cdk8s-gitops-credentials --patch-file /dev/stdin
 }
 
+# forget_rke2 NAMESPACE OBJECT takes RKE2, which writes as deploy@<node>, off the object's field managers.
+forget_rke2() {
+  local managers manager index=0 entry
+  managers=$(kube --namespace "$1" get "$2" --show-managed-fields \\
+    --output 'jsonpath={range .metadata.managedFields[*]}{.manager}{"\\n"}{end}') || return
+  while read -r manager; do
+    if [[ $manager == deploy@* ]]; then
+      entry=/metadata/managedFields/$index
+      printf '[{"op":"test","path":"%s/manager","value":"%s"},{"op":"remove","path":"%s"}]' "$entry" "$manager" "$entry" |
+        kube --namespace "$1" patch "$2" --type json --patch-file /dev/stdin
+      return
+    fi
+    index=$((index + 1))
+  done <<<"$managers"
+}
+
+# A field that leaves Git is removed only if Argo CD's field manager, and no other, owns it.
+give_to_git() {
+  local row seed namespace object
+  [[ " \${for_git[*]}" == *" $1 "* ]] || return 0
+  kube apply --server-side --force-conflicts --field-manager argocd-controller --filename - <"$manifests/$1"
+  for row in "\${for_git[@]}"; do
+    read -r seed namespace object <<<"$row"
+    if [[ $seed == "$1" ]]; then wait_for 2 "Argo CD alone to own $object" forget_rke2 "$namespace" "$object"; fi
+  done
+}
+
 deploy_once() {
   local seed=$1
   if [[ ! -e $manifests/$seed.skip ]]; then
@@ -67,6 +101,7 @@ deploy_once() {
     cp "$stage/seeds/$seed" "$manifests/.$seed"
     mv "$manifests/.$seed" "$manifests/$seed"
     wait_for 10 "RKE2 to apply $seed" is_applied "$seed"
+    give_to_git "$seed"
     if [[ $seed == "$chart_seed" ]]; then
       wait_for 20 "the job kube-system/helm-install-$release" chart_is_installed
     elif [[ $seed == "$secret_seed" ]]; then

@@ -1,6 +1,7 @@
 // What the server that founds a cluster deploys once. A file's name up to its first dot names RKE2's Addon.
 import type { HubBootstrap } from '../argocd/bootstrap';
 import { API_VERSION } from '../manifest/argocd';
+import type { ObjectRef } from '../manifest/identity';
 import type { JsonMap } from '../manifest/json';
 import type { Resource } from '../manifest/resource';
 import { writeYaml } from '../manifest/yaml-writer';
@@ -8,13 +9,23 @@ import { isAtLeast } from './version';
 
 const PREREQUISITES = 'argocd-prerequisites.yaml';
 const CHART = 'argocd-chart.yaml';
+const ROOT = 'argocd-root.yaml';
 
 // The API groups that a new cluster serves. Git brings objects of any other, once their definitions exist.
 const BUILT_IN = /^(v1$|(apps|batch|policy|(rbac\.authorization|networking|scheduling|storage)\.k8s\.io)\/)/;
 
+// The releases whose HelmChart has `serverSide` and the policy `retry`: from v1.<minor>.<patch> up to a later minor.
+const RECENT_HELM_CONTROLLER = [
+  [34, 10, 35],
+  [35, 7, 36],
+  [36, 3, Infinity],
+] as const;
+
 export interface Seeds {
   /** In the order in which they are deployed. */
   readonly files: readonly { readonly name: string; readonly objects: readonly JsonMap[] }[];
+  /** The objects that Argo CD goes on to sync. */
+  readonly forGit?: readonly { readonly file: string; readonly ref: ObjectRef }[];
   readonly helmChart?: { readonly file: string; readonly name: string };
   readonly repositorySecret?: { readonly file: string; readonly namespace: string; readonly name: string };
 }
@@ -26,14 +37,18 @@ export function downstreamSeeds(access: readonly Resource[]): Seeds {
 
 export function hubSeeds(hub: HubBootstrap, version: string): Seeds {
   const { manifests, namespace, release, repositorySecret } = hub;
-  const objects = (wanted: (apiVersion: string) => boolean): JsonMap[] =>
-    manifests.filter(({ ref }) => wanted(ref.apiVersion)).map(({ object }) => object);
+  const forGit = manifests.flatMap(({ ref, object }) => {
+    if (ref.apiVersion === API_VERSION) return [{ file: ROOT, ref, object }];
+    return BUILT_IN.test(ref.apiVersion) ? [{ file: PREREQUISITES, ref, object }] : [];
+  });
+  const objectsOf = (name: string): JsonMap[] => forGit.filter(({ file }) => file === name).map(({ object }) => object);
   return {
     files: [
-      { name: PREREQUISITES, objects: objects((apiVersion) => BUILT_IN.test(apiVersion)) },
+      { name: PREREQUISITES, objects: objectsOf(PREREQUISITES) },
       { name: CHART, objects: [helmChart(hub, version)] },
-      { name: 'argocd-root.yaml', objects: objects((apiVersion) => apiVersion === API_VERSION) },
+      { name: ROOT, objects: objectsOf(ROOT) },
     ],
+    forGit,
     helmChart: { file: CHART, name: release },
     repositorySecret: repositorySecret && { file: PREREQUISITES, namespace, name: repositorySecret.name },
   };
@@ -43,7 +58,9 @@ function helmChart({ release, namespace, chart, values }: HubBootstrap, version:
   const source: JsonMap = chart.repository.startsWith('oci://')
     ? { chart: `${chart.repository.replace(/\/$/, '')}/argo-cd` }
     : { chart: 'argo-cd', repo: chart.repository };
-  const canRetry = isAtLeast(version, 36, 3) || (isAtLeast(version, 35, 7) && !isAtLeast(version, 36, 0));
+  const isRecent = RECENT_HELM_CONTROLLER.some(
+    ([minor, patch, nextMinor]) => isAtLeast(version, minor, patch) && !isAtLeast(version, nextMinor, 0),
+  );
   return {
     apiVersion: 'helm.cattle.io/v1',
     kind: 'HelmChart',
@@ -53,7 +70,9 @@ function helmChart({ release, namespace, chart, values }: HubBootstrap, version:
       version: chart.version,
       targetNamespace: namespace,
       // The default, reinstall, uninstalls a release that it finds failed.
-      failurePolicy: canRetry ? 'retry' : 'abort',
+      failurePolicy: isRecent ? 'retry' : 'abort',
+      // Argo CD can take over the fields of a release only if Helm applied them on the client.
+      ...(isRecent && { serverSide: 'false' }),
       // The chart's hook waits for an image, on nodes that are still pulling their own.
       timeout: '15m',
       valuesContent: writeYaml(values),

@@ -1,6 +1,7 @@
 // The example, from proxmox.sh through each founder's boot script to a real API server. RKE2 itself is a stand-in.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { readUpstream } from '../../scripts/upstream';
 import { Datacenter } from '../proxmox/datacenter';
 import { AWKWARD, filesOf, HA, synth, userData } from '../rke2/fleet';
@@ -60,6 +61,15 @@ describe('the hub', () => {
     );
     expect(atob(valueOf('secret', 'repo-fleet', '.data.password'))).toBe(AWKWARD);
     expect(founder.read('/lab/journal')).not.toContain(btoa(AWKWARD));
+  });
+
+  test('loses a field that leaves Git', () => {
+    const root = parse(readFileSync(join(DIST, 'in-cluster/bootstrap/4-application.argocd.root.yaml'), 'utf8'));
+    delete root.spec.syncPolicy.retry;
+    const args = ['apply', '--server-side', '--field-manager=argocd-controller', '--filename=-'];
+    expect(valueOf('application', 'root', '.spec.syncPolicy.retry.limit')).toBe('5');
+    plane.kubectl(args, { input: JSON.stringify(root) });
+    expect(valueOf('application', 'root', '.spec.syncPolicy.retry')).toBe('');
   });
 
   test("keeps the credentials when Git's version of the Secret is applied", () => {

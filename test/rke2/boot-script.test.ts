@@ -8,7 +8,12 @@ const KUBECTL = '/var/lib/rancher/rke2/bin/kubectl';
 // Here every object exists at once. test/e2e/rke2.test.ts has the real kubectl and API server.
 const EAGER_KUBECTL = `#!/bin/sh
 echo "kubectl $*" >>"$CDK8S_GITOPS_ROOT/lab/calls"
-case $* in *' job '*) printf 1 ;; *' patch '*) cat >"$CDK8S_GITOPS_ROOT/lab/patch" ;; esac`;
+case $* in
+  *' job '*) printf 1 ;;
+  *managedFields*) echo argocd-controller && echo deploy@s1 && echo other ;;
+  *'--type json'*) { cat && echo; } >>"$CDK8S_GITOPS_ROOT/lab/json-patches" ;;
+  *' patch '*) cat >"$CDK8S_GITOPS_ROOT/lab/patch" ;;
+esac`;
 
 const hub = synth({ ...HA, serverConfig: { 'kubelet-arg': [AWKWARD] } }, { hub: {} });
 const first = withFiles(userData(hub, 's1'), { 'secrets/git/password': AWKWARD });
@@ -49,6 +54,24 @@ test('the first server founds the cluster, deploys Argo CD once, and keeps no Gi
   expect(Object.keys(node.files()).filter((path) => /\/(git|secrets)\//.test(path))).toEqual([]);
   for (const secret of [TOKEN, AWKWARD, btoa(AWKWARD)])
     expect(output + calls + node.read('/lab/journal')).not.toContain(secret);
+});
+
+test('Argo CD becomes the only field manager of what RKE2 applied, so that a field can leave Git', () => {
+  const node = newNode();
+  const { calls } = node.firstBoot(first);
+
+  const apply = 'apply --server-side --force-conflicts --field-manager argocd-controller';
+  expect(calls.match(new RegExp(`${apply}|--namespace \\S+ patch \\S+(?= --type json)`, 'g'))).toEqual([
+    apply,
+    '--namespace default patch namespace/argocd',
+    '--namespace argocd patch secret/repo-fleet',
+    apply,
+    ...['argocd', 'bootstrap', 'root'].map((name) => `--namespace argocd patch application.argoproj.io/${name}`),
+  ]);
+  expect(JSON.parse(node.read('/lab/json-patches').split('\n')[0] ?? '')).toEqual([
+    { op: 'test', path: '/metadata/managedFields/1/manager', value: 'deploy@s1' },
+    { op: 'remove', path: '/metadata/managedFields/1' },
+  ]);
 });
 
 test('a first boot that runs again with other user-data changes nothing of RKE2', () => {
@@ -137,7 +160,7 @@ test('a founder whose hand-over failed stays the founder when it is run again', 
   node.serve('https://10.0.0.10:9345/cacerts', 'its own certificate');
   const { status, calls } = node.bash([node.path(`${STAGE}/boot.sh`)]);
   expect(status).toBe(0);
-  expect(calls).not.toContain('patch');
+  expect(calls).not.toContain('patch secret');
   expect(node.has(JOIN)).toBe(false);
   expect(deployed(node)).toContain('argocd-root.yaml.skip');
 });

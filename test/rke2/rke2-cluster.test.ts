@@ -154,12 +154,14 @@ describe('the hub', () => {
   });
 
   test.each([
-    ['v1.34.9', 'abort'],
-    ['v1.35.7', 'retry'],
-    ['v1.36.2', 'abort'],
-    ['v1.37.0', 'retry'],
-  ])('on %s never lets RKE2 uninstall a failed release', (version, policy) => {
-    expect(chartOf(synth({ ...HA, version: `${version}+rke2r1` }, { hub: {} })).failurePolicy).toBe(policy);
+    ['v1.34.9', 'abort', undefined],
+    ['v1.34.10', 'retry', 'false'],
+    ['v1.35.7', 'retry', 'false'],
+    ['v1.36.2', 'abort', undefined],
+    ['v1.37.0', 'retry', 'false'],
+  ])('on %s never lets RKE2 uninstall the release, and applies it on the client if it can', (version, ...expected) => {
+    const { failurePolicy, serverSide } = chartOf(synth({ ...HA, version: `${version}+rke2r1` }, { hub: {} }));
+    expect([failurePolicy, serverSide]).toEqual(expected);
   });
 
   test('leaves to Git an object whose kind a new cluster lacks', () => {
