@@ -101,7 +101,6 @@ deploy_once() {
     cp "$stage/seeds/$seed" "$manifests/.$seed"
     mv "$manifests/.$seed" "$manifests/$seed"
     wait_for 10 "RKE2 to apply $seed" is_applied "$seed"
-    give_to_git "$seed"
     if [[ $seed == "$chart_seed" ]]; then
       wait_for 20 "the job kube-system/helm-install-$release" chart_is_installed
     elif [[ $seed == "$secret_seed" ]]; then
@@ -109,6 +108,7 @@ deploy_once() {
     fi
     touch "$manifests/$seed.skip"
   fi
+  if [[ -e $manifests/$seed ]]; then give_to_git "$seed"; fi
   # Removing a file deletes none of its objects.
   rm -f "$manifests/$seed"
 }
