@@ -143,6 +143,9 @@ check_founding() {
     if ! $has_server; then
       fault "$cluster was founded before, and no server of it is left to join. To begin an empty cluster, add --new-cluster."
     fi
+  elif $has_server && [[ -e $state/founded || ! -s $token_path ]]; then
+    fault "--new-cluster would found a second cluster beside the servers that $cluster still has." \\
+      "Leave the option out to join them, or remove their VMs first."
   fi
 
   local given=$git_password$git_ssh_key

@@ -69,6 +69,8 @@ read_options() {
     refuse "$cluster has no Secret for Git credentials. They go to the hub, if a Repository has the fleet's URL."
   elif [[ $git_transport == ssh && ($git_username$git_password || $git_ssh_key != *'PRIVATE KEY-----'*) ]]; then
     refuse "the fleet's repository uses SSH. Give its private key with --git-ssh-key-file, and nothing else."
+  elif [[ $git_ssh_key =~ (BEGIN\\ |4,)ENCRYPTED|b3BlbnNzaC1rZXktdjEAAAAA[^B] ]]; then # OpenSSH's cipher is not "none".
+    refuse "Argo CD cannot use a key that has a passphrase. Remove it from a copy with: ssh-keygen -p -N '' -f COPY"
   elif [[ $git_transport == https && ($git_ssh_key || ! $git_username || ! $git_password) ]]; then
     refuse "the fleet's repository uses HTTPS. Give both --git-username and --git-password-file, and no SSH key."
   elif [[ $git_password == *$'\\n'* ]]; then

@@ -23,7 +23,15 @@ confirm() { $dry_run || has_setting "$1" "$2" || die "$3 Mend what qm reports ab
 
 keep_token() {
   if [[ ! $token ]]; then token=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \\n'); fi
-  if [[ ! -s $token_path ]]; then write "$token_path" "$token"; fi
+  if [[ ! -s $token_path ]]; then
+    say "+ write $token_path"
+    if $dry_run; then return; fi
+    mkdir -p "$state"
+    # Of runs that begin together on several hosts, only one can create the file.
+    (umask 077 && set -o noclobber && printf '%s\\n' "$token" >"$token_path") || true
+  fi
+  [[ $(<"$token_path") == "$token" ]] ||
+    die "cannot write $token_path. If another run has just made it, run this again. If it is empty, remove it first."
 }
 
 note_founding() {

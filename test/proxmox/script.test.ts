@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { AWKWARD, HA, IMAGE_URL, NETWORK, node, synth } from '../rke2/fleet';
 import { TOKEN } from '../rke2/machine';
 import { confOf, Datacenter, storageConfig, TOKEN_PATH } from './datacenter';
@@ -142,6 +142,20 @@ describe('the token', () => {
     expect(result.output).not.toContain(TOKEN);
   });
 
+  test('is the same on hosts that run the script at the same time', () => {
+    const pve = new Datacenter();
+    // The other host's run writes its token while this one makes its own.
+    const rival = `#!/bin/sh\nmkdir -p .${dirname(TOKEN_PATH)} && echo ${TOKEN} >.${TOKEN_PATH} && echo another\n`;
+    pve.write('/lab/bin/od', rival, 0o755);
+    expect(pve.provision(single)).toMatchObject({
+      status: 1,
+      changes: [],
+      output: expect.stringContaining('another run has just made it'),
+    });
+    expect(pve.provision(single)).toMatchObject(ok);
+    expect(pve.supplied(111)['secrets/token']).toBe(TOKEN);
+  });
+
   test('is reused for a new node, and never replaced', () => {
     const pve = new Datacenter();
     pve.provision(single);
@@ -161,6 +175,7 @@ test('a rebuilt first server may only join, and a cluster without servers is fou
   const pve = new Datacenter();
   pve.provision(ha);
   pve.destroy(111);
+  expect(pve.provision(ha, ['--new-cluster'])).toMatchObject(refusal('would found a second cluster'));
   expect(pve.provision(ha)).toMatchObject(ok);
   expect(pve.supplied(111)).toHaveProperty(['join-only']);
 
@@ -198,14 +213,21 @@ describe('a hub on three hosts', () => {
 
   test('needs credentials that fit its repository', () => {
     const pve = new Datacenter(['pve1', 'pve2', 'pve3', 'pve4']);
-    const key = '-----BEGIN OPENSSH PRIVATE KEY-----\nb3Bl\n-----END OPENSSH PRIVATE KEY-----\n';
+    const keyWith = (cipher: string) => {
+      const body = btoa(`openssh-key-v1\0\0\0\0${String.fromCharCode(cipher.length)}${cipher}`);
+      return `-----BEGIN OPENSSH PRIVATE KEY-----\n${body}\n-----END OPENSSH PRIVATE KEY-----\n`;
+    };
+    const key = keyWith('none');
     const args = ['--git-ssh-key-file', pve.write('/lab/key', key.replaceAll('\n', '\r\n'))];
     expect(pve.provision(hub)).toMatchObject(refusal('--no-git-credentials'));
     expect(pve.provision(hub, args)).toMatchObject(refusal('uses HTTPS'));
     expect(pve.provision(hub, [], { HOST: 'pve4' })).toMatchObject(refusal('hosts are: pve1 pve2 pve3'));
 
     const values = { server: { replicas: 1 }, repoServer: { replicas: 1 } };
-    expect(pve.provision(synth({}, { hub: { values }, url: 'git@git.example.com:fleet.git' }), args)).toMatchObject(ok);
+    const overSsh = synth({}, { hub: { values }, url: 'git@git.example.com:fleet.git' });
+    const locked = ['--git-ssh-key-file', pve.write('/lab/locked', keyWith('aes256-ctr'))];
+    expect(pve.provision(overSsh, locked)).toMatchObject(refusal('has a passphrase'));
+    expect(pve.provision(overSsh, args)).toMatchObject(ok);
     expect(pve.supplied(111)['secrets/git/sshPrivateKey']).toBe(key);
   });
 });
