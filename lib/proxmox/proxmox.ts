@@ -1,4 +1,4 @@
-import { Construct } from 'constructs';
+import { Construct, type IConstruct } from 'constructs';
 import * as v from 'valibot';
 import { unique } from '../manifest/collections';
 import type { Problem } from '../manifest/finding';
@@ -75,7 +75,7 @@ export class Proxmox extends Construct implements IProvisioner {
   constructor(scope: Construct, id: string, props: ProxmoxProps) {
     super(scope, id);
     this[PROVISIONER] = checkProps(this, PROPS, props)
-      ? provisioningWith(settingsOf(props))
+      ? provisioningWith(settingsOf(props), this.node.root)
       : { hosts: [], check: () => undefined, files: () => [] };
   }
 }
@@ -86,9 +86,24 @@ function settingsOf(props: ProxmoxProps): ProxmoxSettings {
   return { image, hosts, templates, storage, snippetStorage, cpuType: props.cpuType ?? 'x86-64-v2-AES' };
 }
 
-function provisioningWith(settings: ProxmoxSettings): Provisioning {
-  const templates = settings.templates.map(({ id, host = 'Proxmox' }) => [id, `the template on ${host}`] as const);
-  const ids = new Claims('VM id', 'Choose an id that nothing else on this Proxmox has.', templates);
+const idsInApps = new WeakMap<IConstruct, Map<string | undefined, Claims>>();
+
+/** Two constructs, perhaps with different images, are one Proxmox if they share a host, or if neither names any. */
+function vmIdsOn({ templates }: ProxmoxSettings, app: IConstruct): Claims {
+  const byHost = idsInApps.get(app) ?? new Map<string | undefined, Claims>();
+  idsInApps.set(app, byHost);
+  const ids =
+    templates.map(({ host }) => byHost.get(host)).find(Boolean) ??
+    new Claims('VM id', 'Choose an id that nothing else on this Proxmox has.');
+  for (const { id, host } of templates) {
+    byHost.set(host, ids);
+    ids.reserve(id, `the template on ${host ?? 'Proxmox'}`);
+  }
+  return ids;
+}
+
+function provisioningWith(settings: ProxmoxSettings, app: IConstruct): Provisioning {
+  const ids = vmIdsOn(settings, app);
   return {
     hosts: settings.hosts,
     check: (cluster, report) => {

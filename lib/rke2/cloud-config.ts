@@ -32,6 +32,8 @@ export function cloudConfig(cluster: Declaration, node: DeclaredNode, seeds: See
       {
         name: ssh.user,
         shell: '/bin/bash',
+        // useradd fails if the image has a group of that name, as Ubuntu has for admin.
+        no_user_group: true,
         lock_passwd: true,
         sudo: 'ALL=(ALL) NOPASSWD:ALL',
         ssh_authorized_keys: [...ssh.authorizedKeys],

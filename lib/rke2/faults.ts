@@ -6,6 +6,7 @@ import { quote } from '../manifest/suggest';
 import { contains, firstAddress, isCidr, lastAddress, overlap, prefixLength } from './addresses';
 import { configFaults } from './config';
 import { type Declaration, type DeclaredNode, serversOf } from './declaration';
+import { taintFaults } from './taints';
 import { isAtLeast } from './version';
 
 /** Something that only one node may have. */
@@ -17,14 +18,15 @@ export interface Claim {
 
 /** Remembers who has each value, across clusters. */
 export class Claims {
-  private readonly holders: Map<Claim['value'], string>;
+  private readonly holders = new Map<Claim['value'], string>();
 
   constructor(
     private readonly noun: string,
     private readonly fix: string,
-    reserved: Iterable<readonly [value: number, holder: string]> = [],
-  ) {
-    this.holders = new Map(reserved);
+  ) {}
+
+  reserve(value: number, holder: string): void {
+    this.holders.set(value, holder);
   }
 
   *add(claims: readonly Claim[]): Generator<Problem> {
@@ -47,24 +49,28 @@ export function claimsOn(cluster: Declaration, key: 'name' | 'address' | 'vmId')
 }
 
 /** What the app's earlier clusters have. */
-export type Taken = Readonly<Record<'names' | 'addresses' | 'hubs', Claims>>;
+export interface Taken extends Readonly<Record<'names' | 'addresses' | 'hubs', Claims>> {
+  readonly clusters: Declaration[];
+}
+
+function addressesOf(cluster: Declaration): Claim[] {
+  const holder = `the virtual address of cluster ${cluster.name}`;
+  const virtual = { value: cluster.network.virtualAddress, path: ['network', 'virtualAddress'], holder };
+  return [virtual, ...claimsOn(cluster, 'address')];
+}
 
 export function* faultsOf(cluster: Declaration, taken: Taken): Generator<Problem> {
   const { name, network, version } = cluster;
-  const addresses = [
-    {
-      value: network.virtualAddress,
-      path: ['network', 'virtualAddress'],
-      holder: `the virtual address of cluster ${name}`,
-    },
-    ...claimsOn(cluster, 'address'),
-  ];
+  const addresses = addressesOf(cluster);
   yield* taken.names.add(claimsOn(cluster, 'name'));
   yield* taken.addresses.add(addresses);
   yield* taken.hubs.add([{ value: cluster.argocd?.node.path, path: ['argocd'], holder: `the hub ${name}` }]);
   yield* addressFaults(cluster, addresses);
   yield* rangeFaults(cluster);
+  for (const earlier of taken.clusters) yield* faultsBetween(cluster, earlier);
+  taken.clusters.push(cluster);
   yield* configFaults(cluster);
+  yield* taintFaults(cluster);
   for (const node of cluster.nodes) yield* labelFaults(node);
 
   if (serversOf(cluster).length > 1 && network.virtualAddress === undefined) {
@@ -78,17 +84,6 @@ export function* faultsOf(cluster: Declaration, taken: Taken): Generator<Problem
     const message = `RKE2 ${version} cannot choose its ingress controller.`;
     yield { path: ['ingress'], message, fix: 'Use v1.30.3 or later, or leave ingress out.' };
   }
-  if (cluster.argocd && cluster.nodes.length > 0 && !cluster.nodes.some(takesWorkloads)) {
-    yield {
-      path: ['argocd'],
-      message: "Every node is tainted, so RKE2's job that installs Argo CD could run nowhere.",
-      fix: 'Add an agent without taints, or take the taints off the servers.',
-    };
-  }
-}
-
-export function takesWorkloads({ taints = [] }: DeclaredNode): boolean {
-  return taints.every(({ effect }) => effect === 'PreferNoSchedule');
 }
 
 function* addressFaults({ network: { subnet, gateway } }: Declaration, claims: readonly Claim[]): Generator<Problem> {
@@ -108,8 +103,46 @@ function* addressFaults({ network: { subnet, gateway } }: Declaration, claims: r
   }
 }
 
-function* rangeFaults({ network, nodes }: Declaration): Generator<Problem> {
+function* faultsBetween(cluster: Declaration, earlier: Declaration): Generator<Problem> {
+  const { gateway } = cluster.network;
+  if (gateway !== earlier.network.gateway) {
+    for (const { path } of addressesOf(cluster).filter(({ value }) => value === earlier.network.gateway)) {
+      const message = `${earlier.network.gateway} is the gateway of cluster ${earlier.name}.`;
+      yield { path, message, fix: 'Choose a free address.' };
+    }
+    for (const { holder } of addressesOf(earlier).filter(({ value }) => value === gateway)) {
+      const message = `The address ${gateway} is already that of ${holder}.`;
+      yield { path: ['network', 'gateway'], message, fix: 'Correct the one or the other.' };
+    }
+  }
+
+  const [hub, downstream] = cluster.argocd ? [cluster, earlier] : [earlier, cluster];
+  const key = hub.argocd && innerRangeWith(hub, downstream.apiAddress);
+  if (!key) return;
+  yield {
+    path: ['network', hub === cluster ? key : 'subnet'],
+    message:
+      `Cluster ${downstream.name} is at ${downstream.apiAddress}, inside ${key} ${hub.network[key]} ` +
+      `of the hub ${hub.name}, so Argo CD could not reach it.`,
+    fix: `Set the hub's ${key} to a range that nothing else on the network uses.`,
+  };
+}
+
+/** The range that keeps a cluster's pods from reaching an outside address. One that overlaps the subnet is reported already. */
+function innerRangeWith({ network }: Declaration, address: string): 'podCidr' | 'serviceCidr' | undefined {
+  const isIn = (cidr: string): boolean => isCidr(cidr) && isIPv4(address) && contains(cidr, address);
+  return isIn(network.subnet) ? undefined : (['podCidr', 'serviceCidr'] as const).find((key) => isIn(network[key]));
+}
+
+function* rangeFaults(cluster: Declaration): Generator<Problem> {
+  const { network, nodes } = cluster;
   const { podCidr, serviceCidr } = network;
+  for (const nameserver of network.nameservers) {
+    const key = innerRangeWith(cluster, nameserver);
+    if (!key) continue;
+    const message = `${key} ${network[key]} holds the nameserver ${nameserver}, which the cluster could not reach.`;
+    yield { path: ['network', key], message, fix: `Set ${key} to a range that nothing else on the network uses.` };
+  }
   for (const [key, other] of [
     ['podCidr', 'subnet'],
     ['serviceCidr', 'subnet'],

@@ -60,6 +60,7 @@ function takenIn(app: IConstruct): Taken {
     names: new Claims('name', 'Give each node its own name.'),
     addresses: new Claims('address', 'Choose a free address.'),
     hubs: new Claims('ArgoCd', 'Give argocd to the hub alone.'),
+    clusters: [],
   };
   takenInApps.set(app, taken);
   return taken;

@@ -9,6 +9,8 @@ import { firstAddress, isCidr, prefixLength } from './addresses';
 import { PROVISIONER } from './provisioner';
 import { VERSION } from './version';
 
+const NO_CREDENTIALS = 'Take the credentials out of the URL: it is committed to Git.';
+
 function named({ accepts, description }: NameFormat): v.GenericSchema<string> {
   return v.pipe(v.string('Give a string.'), v.check(accepts, `Give ${description}.`));
 }
@@ -28,7 +30,7 @@ export function url(...schemes: string[]): v.GenericSchema {
   return v.pipe(
     v.string('Give a string.'),
     v.check(isUrl, `Give a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}.`),
-    v.check((given) => !hasCredentials(given), 'Take the credentials out of the URL: it is committed to Git.'),
+    v.check((given) => !hasCredentials(given), NO_CREDENTIALS),
   );
 }
 
@@ -52,10 +54,16 @@ const CIDR = v.pipe(
   ),
 );
 
+// A URL may be the value itself, as for datastore-endpoint, or follow the name of a component's flag.
+const CONFIG_TEXT = v.pipe(
+  v.string(),
+  v.check((given) => !hasCredentials(given.replace(/^[\w-]+=/, '')), NO_CREDENTIALS),
+);
+
 const CONFIG = mapOf(
   v.optional(
     v.union(
-      [v.string(), v.pipe(v.number(), v.finite('Give a finite number.')), v.boolean(), v.array(v.string())],
+      [CONFIG_TEXT, v.pipe(v.number(), v.finite('Give a finite number.')), v.boolean(), v.array(CONFIG_TEXT)],
       'Give a string, a number, a boolean or a list of strings. Nothing resolves a secret reference on a node.',
     ),
   ),

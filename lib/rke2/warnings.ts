@@ -1,6 +1,6 @@
 import type { Problem } from '../manifest/finding';
 import { type Declaration, serversOf } from './declaration';
-import { takesWorkloads } from './faults';
+import { takesWorkloads } from './taints';
 
 const MINIMUM = { cores: 2, memoryMiB: 4096 } as const;
 

@@ -5,13 +5,14 @@ import {
   Application,
   type GitOpsApp,
   Manifest,
+  Proxmox,
   Rke2Cluster,
   suppress,
   SynthesisError,
   VaultSecret,
 } from 'cdk8s-gitops';
 import { parse, parseAllDocuments } from 'yaml';
-import { declare, filesOf, HA, KEY, NETWORK, node, parseUserData, SINGLE, synth, userData } from './fleet';
+import { declare, filesOf, HA, IMAGE_URL, KEY, NETWORK, node, parseUserData, SINGLE, synth, userData } from './fleet';
 import { STAGE } from './machine';
 
 const staged = (folder: string, name: string, file: string) => filesOf(userData(folder, name))[`${STAGE}/${file}`];
@@ -53,7 +54,7 @@ test('one declaration gives the files and the cluster that Applications deploy t
   });
   expect(parseUserData(userData(folder, 'a1'))).toMatchObject({
     hostname: 'a1',
-    users: [{ name: 'rke2', sudo: 'ALL=(ALL) NOPASSWD:ALL', ssh_authorized_keys: [KEY] }],
+    users: [{ name: 'rke2', no_user_group: true, sudo: 'ALL=(ALL) NOPASSWD:ALL', ssh_authorized_keys: [KEY] }],
   });
   expect(objectsIn(staged(folder, 's1', 'seeds/argocd-manager.yaml')).map(({ kind }) => kind)).toContain(
     'ServiceAccount',
@@ -176,7 +177,7 @@ describe('the hub', () => {
 });
 
 describe('refuses', () => {
-  const tainted = { taints: [{ key: 'a', effect: 'NoSchedule' }] };
+  const tainted = { taints: [{ key: 'CriticalAddonsOnly', effect: 'NoSchedule' }] };
   const network = (more: object) => ({ network: { ...NETWORK, ...more } });
   const server = (more: object) => ({ servers: [node('s1', 11, more)] });
 
@@ -197,6 +198,8 @@ describe('refuses', () => {
     [server({ name: '$(false)' }), /lower-case letters/],
     [server({ memoryMB: 4096 }), /Did you mean "memoryMiB"/],
     [server({ labels: { 'node-role.kubernetes.io/worker': 'true' } }), /would not start/],
+    [server({ taints: [{ key: 'dedicated', effect: 'NoSchedule' }] }), /jobs for the CNI/],
+    [server({ taints: [{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoExecute' }] }), /jobs for the CNI/],
     [server({ config: { 'cluster-domain': 'x' } }), /Move it to serverConfig/],
     [network({ gateway: '10.0.1.1' }), /^\/network\/gateway .*outside the subnet/],
     [network({ virtualAddress: '10.0.1.9' }), /^\/network\/virtualAddress .*outside the subnet/],
@@ -206,6 +209,7 @@ describe('refuses', () => {
     [network({ subnet: '10.0.0.0/33' }), /IPv4 network/],
     [network({ podCidr: '10.0.0.0/12' }), /podCidr .* overlaps subnet/],
     [network({ serviceCidr: '10.42.8.0/24' }), /serviceCidr .* overlaps podCidr/],
+    [network({ nameservers: ['10.43.0.53'] }), /serviceCidr .* holds the nameserver/],
     [network({ podCidr: '10.42.0.0/25' }), /too few/],
     [{ servers: HA.servers }, /Set virtualAddress/],
     [{ servers: [] }, /Give one server/],
@@ -236,10 +240,12 @@ describe('refuses', () => {
         agents: [node('s1', 11)],
         ssh: { authorizedKeys: [`-----BEGIN OPENSSH PRIVATE KEY-----\n${secret}`] },
         mirror: { artifacts: `https://me:${secret}@m.example.com` },
-        serverConfig: { token: secret },
+        serverConfig: { token: secret, 'datastore-endpoint': `postgres://me:${secret}@db.example.com/rke2` },
+        agentConfig: { 'kubelet-arg': [`manifest-url=https://me:${secret}@example.com`] },
       }),
     );
-    expect(errors).toHaveLength(7);
+    expect(errors).toHaveLength(9);
+    expect(errors.filter((error) => error.includes('Take the credentials out'))).toHaveLength(3);
     expect(errors.join()).not.toContain(secret);
   });
 
@@ -251,6 +257,27 @@ describe('refuses', () => {
       apiHostname: 'other.example.com',
     });
     expect(errorsOf(fleet)).toEqual(Array(3).fill(expect.stringContaining('server s1 of cluster lab')));
+  });
+
+  test.each([
+    [undefined, undefined, 1],
+    [['pve1', 'pve2'], ['pve2'], 1],
+    [['pve1'], ['elsewhere'], 0],
+  ])('a VM id in two Proxmox constructs, unless their hosts differ: %j and %j', (hosts, otherHosts, count) => {
+    const fleet = declare({}, { proxmox: { hosts } });
+    const provisioner = new Proxmox(fleet.app, 'other', { image: { url: IMAGE_URL }, hosts: otherHosts });
+    new Rke2Cluster(fleet.root, 'other', { ...SINGLE, provisioner, servers: [node('o1', 50, { vmId: 111 })] });
+    expect(errorsOf(fleet)).toEqual(Array(count).fill(expect.stringContaining('111 is already that of server s1')));
+  });
+
+  test.each([
+    [{ gateway: '10.0.0.2' }, '10.0.0.1', /^\/servers\/0\/address .*gateway of cluster lab/],
+    [{ gateway: '10.0.0.11' }, '10.0.0.50', /^\/network\/gateway .*server s1 of cluster lab/],
+    [{ subnet: '10.43.0.0/24', gateway: '10.43.0.1', serviceCidr: '10.53.0.0/16' }, '10.43.0.5', /could not reach it/],
+  ])("a network that does not fit the hub's: %j", (more, address, error) => {
+    const fleet = declare(HA, { hub: {} });
+    new Rke2Cluster(fleet.root, 'other', { ...SINGLE, ...network(more), servers: [{ name: 'o1', address }] });
+    expect(errorsOf(fleet)).toEqual([expect.stringMatching(error)]);
   });
 
   test('a second hub', () => {
@@ -285,7 +312,10 @@ test.each([
   ['rke2-hub-small', {}, {}],
   [
     'rke2-hub-small',
-    { ...HA, servers: HA.servers.map((s) => ({ ...s, taints: [{ key: 'a', effect: 'NoExecute' as const }] })) },
+    {
+      ...HA,
+      servers: HA.servers.map((s) => ({ ...s, taints: [{ key: 'CriticalAddonsOnly', effect: 'NoExecute' as const }] })),
+    },
     {},
   ],
 ])('warns %s, unless that is suppressed (%#)', (rule, props, hub) => {
