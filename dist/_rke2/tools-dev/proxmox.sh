@@ -108,6 +108,8 @@ read_options() {
     refuse "$cluster has no Secret for Git credentials. They go to the hub, if a Repository has the fleet's URL."
   elif [[ $git_transport == ssh && ($git_username$git_password || $git_ssh_key != *'PRIVATE KEY-----'*) ]]; then
     refuse "the fleet's repository uses SSH. Give its private key with --git-ssh-key-file, and nothing else."
+  elif [[ $git_ssh_key =~ (BEGIN\ |4,)ENCRYPTED|b3BlbnNzaC1rZXktdjEAAAAA[^B] ]]; then # OpenSSH's cipher is not "none".
+    refuse "Argo CD cannot use a key that has a passphrase. Remove it from a copy with: ssh-keygen -p -N '' -f COPY"
   elif [[ $git_transport == https && ($git_ssh_key || ! $git_username || ! $git_password) ]]; then
     refuse "the fleet's repository uses HTTPS. Give both --git-username and --git-password-file, and no SSH key."
   elif [[ $git_password == *$'\n'* ]]; then
@@ -256,6 +258,9 @@ check_founding() {
     if ! $has_server; then
       fault "$cluster was founded before, and no server of it is left to join. To begin an empty cluster, add --new-cluster."
     fi
+  elif $has_server && [[ -e $state/founded || ! -s $token_path ]]; then
+    fault "--new-cluster would found a second cluster beside the servers that $cluster still has." \
+      "Leave the option out to join them, or remove their VMs first."
   fi
 
   local given=$git_password$git_ssh_key
@@ -298,7 +303,15 @@ confirm() { $dry_run || has_setting "$1" "$2" || die "$3 Mend what qm reports ab
 
 keep_token() {
   if [[ ! $token ]]; then token=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n'); fi
-  if [[ ! -s $token_path ]]; then write "$token_path" "$token"; fi
+  if [[ ! -s $token_path ]]; then
+    say "+ write $token_path"
+    if $dry_run; then return; fi
+    mkdir -p "$state"
+    # Of runs that begin together on several hosts, only one can create the file.
+    (umask 077 && set -o noclobber && printf '%s\n' "$token" >"$token_path") || true
+  fi
+  [[ $(<"$token_path") == "$token" ]] ||
+    die "cannot write $token_path. If another run has just made it, run this again. If it is empty, remove it first."
 }
 
 note_founding() {
