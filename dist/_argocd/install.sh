@@ -39,14 +39,18 @@ if [[ -n $owner ]]; then
   exit 2
 fi
 
+# Argo CD can take over the fields of a release only if Helm applied them on the client, which Helm 4 must be told.
+mode=(--reset-values)
+[[ $(helm upgrade --help) != *--server-side* ]] || mode+=(--server-side=false)
+
 echo "Installing Argo CD into namespace $namespace of $context" >&2
 helm upgrade --install "$release" argo-cd --repo https://argoproj.github.io/argo-helm \
   --version 10.1.1 --kube-context "$context" --namespace "$namespace" --create-namespace \
-  --values - --reset-values --wait --timeout 10m <"$output"/_argocd/argo-cd.values
+  --values - "${mode[@]}" --wait --timeout 10m <"$output"/_argocd/argo-cd.values
 
 kube wait --for condition=Established --timeout 2m crd/{applications,applicationsets,appprojects}.argoproj.io
-kube apply --server-side --force-conflicts --field-manager cdk8s-gitops --filename "$output"/in-cluster/root/2-secret.argocd.repo-fleet.yaml
-kube apply --server-side --force-conflicts --field-manager cdk8s-gitops --filename "$output"/in-cluster/bootstrap
+kube apply --server-side --force-conflicts --field-manager argocd-controller --filename "$output"/in-cluster/root/2-secret.argocd.repo-fleet.yaml
+kube apply --server-side --force-conflicts --field-manager argocd-controller --filename "$output"/in-cluster/bootstrap
 
 as_typed=$(printf 'kubectl --context %q --namespace %q' "$context" "$namespace")
 cat <<EOF

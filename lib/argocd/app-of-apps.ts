@@ -2,16 +2,16 @@ import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import * as v from 'valibot';
 import type * as crd from '../../imports/argocd';
-import { API_VERSION, DEFAULT_PROJECT, secretTypeOf } from '../manifest/argocd';
+import { APP_PROJECT, applicationSpecOf, DEFAULT_PROJECT, secretTypeOf } from '../manifest/argocd';
 import { groupBy } from '../manifest/collections';
 import type { Resource } from '../manifest/resource';
 import { reportLater, requireContext } from '../synth/context';
-import { type Draft, participate } from '../synth/participant';
+import { type Draft, participate, type Plan } from '../synth/participant';
 import { checkedLater, checkProps, fields, flag, listOf, map } from '../synth/props';
 import { VAULT_PLUGIN } from '../vault/sidecar';
 import { Application, type ApplicationProps } from './application';
 import type { ArgoCd } from './argo-cd';
-import { namespaceIn } from './argo-object';
+import { namespaceIn, reportMisspeltProps } from './argo-object';
 import { BOOTSTRAP, installationOf } from './bootstrap';
 import { Cluster } from './cluster';
 import type { IProject } from './references';
@@ -55,7 +55,13 @@ export interface AppOfAppsProps extends Omit<
   readonly keepCredentials?: boolean;
 }
 
+const fixed = v.optional(v.never('A root syncs its own folder to the hub. Use an Application for anything else.'));
+
 const PROPS = v.looseObject({
+  source: fixed,
+  sources: fixed,
+  sourceHydrator: fixed,
+  destination: fixed,
   argocd: v.optional(v.custom((value) => Chart.isChart(value), 'Give an ArgoCd.')),
   orderPrerequisites: v.optional(flag),
   keepCredentials: v.optional(flag),
@@ -84,7 +90,7 @@ export class AppOfApps extends Chart {
     requireContext(this, 'An AppOfApps writes its children to a folder of their own');
     const usable = checkProps(this, PROPS, props);
 
-    const nested = scope.node.scopes.some((ancestor) => APP_OF_APPS in ancestor);
+    const nested = scope.node.scopes.some(isAppOfApps);
     this.application = new Application(nested ? scope : this, nested ? `${id}.Application` : 'Application', {
       ...rest,
       name: props.name ?? id,
@@ -95,6 +101,7 @@ export class AppOfApps extends Chart {
       syncPolicy: rootSyncPolicy(usable ? syncPolicy : undefined),
     });
     this.node.defaultChild = this.application;
+    reportMisspeltProps(this.application, rest, 'argocd', 'plugin', 'orderPrerequisites', 'keepCredentials');
 
     if (!nested && plugin?.name === VAULT_PLUGIN) {
       reportLater(this, {
@@ -105,6 +112,7 @@ export class AppOfApps extends Chart {
     }
     participate(this, {
       plan: (plan) => {
+        if (!nested && props.namespace === undefined) this.requireArgoCdNamespace(plan);
         if (!nested) plan.place(this.application, installationOf(this)?.bootstrapFolder ?? BOOTSTRAP);
       },
       finish: (draft) => {
@@ -119,6 +127,13 @@ export class AppOfApps extends Chart {
     });
   }
 
+  private requireArgoCdNamespace(plan: Plan): void {
+    const namespace = installationOf(this)?.namespace ?? this.namespace;
+    if (namespace === this.namespace) return;
+    const message = `Argo CD is installed in the namespace ${String(namespace)}, where it would not see this root.`;
+    plan.report({ path: ['argocd'], message, fix: 'Pass the ArgoCd to the root as argocd.' });
+  }
+
   /** Otherwise, removing a chart's Application would move its workloads into this folder, and so onto the hub. */
   private refuseUndeployedCharts(children: readonly Resource[], draft: Draft): void {
     const byChart = groupBy(children, (child) => {
@@ -126,8 +141,7 @@ export class AppOfApps extends Chart {
       return construct && Chart.of(construct);
     });
     for (const [chart, objects] of byChart) {
-      if (chart === this || objects.some((object) => object.ref.apiVersion === API_VERSION || secretTypeOf(object)))
-        continue;
+      if (chart === this || objects.some((object) => isForArgoCd(object))) continue;
       draft.report({
         path: [],
         message: `No Application deploys the chart ${chart.node.path}, so this root would apply it to the hub.`,
@@ -135,6 +149,14 @@ export class AppOfApps extends Chart {
       });
     }
   }
+}
+
+export function isAppOfApps(construct: object): boolean {
+  return APP_OF_APPS in construct;
+}
+
+function isForArgoCd(resource: Resource): boolean {
+  return resource.groupKind === APP_PROJECT || Boolean(applicationSpecOf(resource) ?? secretTypeOf(resource));
 }
 
 function rootSyncPolicy({ automated, retry, syncOptions = [], ...rest }: SyncPolicy = {}): SyncPolicy {

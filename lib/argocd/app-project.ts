@@ -4,8 +4,9 @@ import type { Report } from '../manifest/finding';
 import { isList } from '../manifest/json';
 import { WRITTEN_AS } from '../manifest/token';
 import { Manifest, type Plain } from '../synth/manifest';
-import { argoManifest, type ArgoObjectProps, splitProps } from './argo-object';
-import { declareExternal, type IProject, type IRepository, REFERENCE } from './references';
+import { checkProps, fields, text } from '../synth/props';
+import { argoManifest, type ArgoObjectProps, reportMisspeltProps, splitProps } from './argo-object';
+import { declareExternal, type IProject, type IRepository, REFERENCE, referenceTo } from './references';
 import { resolveDestination } from './resolve-spec';
 import type { Destination } from './spec';
 
@@ -19,8 +20,8 @@ export interface AppProjectProps extends ArgoObjectProps, Omit<crd.AppProjectSpe
 export class AppProject extends Manifest implements IProject {
   /** Declares a project that exists on the hub and is managed elsewhere. `default` needs no declaration. */
   static fromName(scope: Construct, name: string): IProject {
-    declareExternal(scope, { type: 'project', name });
-    return { name, [REFERENCE]: 'project', [WRITTEN_AS]: name };
+    if (checkProps(scope, fields({ name: text }), { name })) declareExternal(scope, { type: 'project', name });
+    return referenceTo('project', name);
   }
 
   readonly [REFERENCE] = 'project';
@@ -33,6 +34,11 @@ export class AppProject extends Manifest implements IProject {
     super(scope, id, argoManifest('AppProject', metadata));
     this[WRITTEN_AS] = this.name;
     this.#spec = spec;
+    reportMisspeltProps(this, spec);
+  }
+
+  override toString(): string {
+    return this[WRITTEN_AS];
   }
 
   /** @internal */

@@ -1,13 +1,13 @@
 import type { Construct } from 'constructs';
 import type * as crd from '../../imports/argocd';
-import { unknownFieldProblems } from '../checks/schema';
-import { APPLICATION } from '../manifest/argocd';
 import type { Report } from '../manifest/finding';
-import { isList, isMap } from '../manifest/json';
+import { isList, type Json, listAt, mapAt, valueAt } from '../manifest/json';
 import { Manifest, type Plain } from '../synth/manifest';
-import { argoManifest, type ArgoObjectProps, splitProps } from './argo-object';
+import { argoManifest, type ArgoObjectProps, reportMisspeltProps, splitProps } from './argo-object';
 import { resolveTemplate } from './resolve-spec';
-import { type DataParam, type Param, type Params, paramsOf, type Scalar, type WithParams } from './templates/param';
+import { samplesOf } from './templates/expression';
+import { type Params, paramsOf, type WithParams } from './templates/param';
+import { patchProblems, type TemplatePatch, valuesConflict } from './templates/patch';
 import { type RenderContext, renderGenerator } from './templates/render-generator';
 import { Renderer } from './templates/renderer';
 import { eitherOf, type Shape, shapeOf } from './templates/shape';
@@ -19,19 +19,7 @@ import {
   type TypedGenerator,
 } from './templates/typed-generator';
 
-/** Any part of `T`. A parameter of the right type may stand anywhere, and `null` removes a field. */
-export type Patch<T> = unknown extends T
-  ? unknown
-  : T extends Scalar
-    ? T | Param<T extends boolean ? boolean : T> | null
-    : T extends readonly (infer Item)[]
-      ? readonly Patch<Item>[] | DataParam<readonly unknown[] | null> | null
-      : { readonly [Key in keyof T]?: Patch<T[Key]> } | DataParam<object | null> | null;
-
-/** Argo CD does not let a patch change the project. */
-export type TemplatePatch = NonNullable<
-  Patch<{ metadata: crd.TemplateMetadata; spec: Omit<crd.ApplicationSpec, 'project'> }>
->;
+const PATCH = ['spec', 'templatePatch'];
 
 /** The fields of an ApplicationSet's `spec`, and its metadata. */
 export interface ApplicationSetProps<G extends readonly TypedGenerator[] = readonly TypedGenerator[]>
@@ -59,6 +47,7 @@ export class ApplicationSet<const G extends readonly TypedGenerator[] = readonly
     const [metadata, { generators, template, templatePatch, ...spec }] = splitProps(scope, id, props);
     super(scope, id, argoManifest('ApplicationSet', metadata));
     this.#spec = spec;
+    reportMisspeltProps(this, spec);
     this.#generators = generators;
     const listed: readonly unknown[] = isList(generators) ? generators : [];
     this.#shape = eitherOf(
@@ -78,11 +67,13 @@ export class ApplicationSet<const G extends readonly TypedGenerator[] = readonly
   protected override renderFields(plain: Plain, report: Report): Record<string, unknown> {
     const renderer = new Renderer(report);
     const context = { plain, renderer, report };
-    const parts = {
-      generators: this.renderGenerators(context),
-      template: this.renderTemplate(context),
-      templatePatch: this.renderPatch(context),
-    };
+    const generators = this.renderGenerators(context);
+    const template = this.renderTemplate(context);
+    const patch = this.renderPatch(context);
+    const parts = { generators, template, templatePatch: patch.text };
+    if (this.#template.typed)
+      reportLostValues(plain(generators, ['spec', 'generators']), template, patch.samples, context);
+
     const { goTemplate = true, goTemplateOptions = ['missingkey=error'] } = this.#spec;
     const spec = {
       ...this.#spec,
@@ -97,14 +88,6 @@ export class ApplicationSet<const G extends readonly TypedGenerator[] = readonly
       const message = "Typed parameters are written in Go's template syntax, but goTemplate is off.";
       report({ path: ['spec', 'goTemplate'], message, fix: 'Set goTemplate to true.' });
     }
-    if (renderer.wroteValuesText && setsValuesObject(parts)) {
-      report({
-        path: ['spec', 'template'],
-        message:
-          'Helm values with a null or a typed parameter are written as `values`, which a `valuesObject` from a patch or another template would replace whole.',
-        fix: 'Keep all Helm values in one place. Template.when() and Template.optional() vary them by row.',
-      });
-    }
     return { spec };
   }
 
@@ -117,21 +100,44 @@ export class ApplicationSet<const G extends readonly TypedGenerator[] = readonly
     );
   }
 
-  private renderTemplate({ plain, renderer, report }: RenderContext): unknown {
+  private renderTemplate({ plain, renderer, report }: RenderContext): Json | undefined {
     const path = ['spec', 'template'];
     const template = plain(resolveTemplate(this.#template.value, path, report), path);
     if (this.#template.typed && template !== undefined) return renderer.template(template, path, this.#shape);
     return template;
   }
 
-  private renderPatch({ plain, renderer, report }: RenderContext): unknown {
-    if (!this.#patch.typed) return this.#patch.value;
-    const path = ['spec', 'templatePatch'];
-    const patch = plain(this.#patch.value, path) ?? {};
-    for (const problem of isMap(patch) ? unknownFieldProblems(APPLICATION, patch) : []) {
-      report({ ...problem, path: [...path, ...problem.path] });
+  /** The patch's text, and a sample of each of its branches. */
+  private renderPatch({ plain, renderer, report }: RenderContext): { text: unknown; samples: readonly Json[] } {
+    const { typed, value } = this.#patch;
+    if (!typed) {
+      const setsValues = typeof value === 'string' && /\bvaluesObject"?:/.test(value);
+      return { text: value, samples: setsValues ? [{ spec: { source: { helm: { valuesObject: {} } } } }] : [] };
     }
-    return renderer.yaml(patch, path, this.#shape);
+    const patch = plain(value, PATCH) ?? {};
+    const samples = samplesOf(patch);
+    for (const problem of samples.flatMap(patchProblems)) report({ ...problem, path: [...PATCH, ...problem.path] });
+    return { text: renderer.yaml(patch, PATCH, this.#shape), samples };
+  }
+}
+
+function reportLostValues(
+  generators: Json | undefined,
+  template: Json | undefined,
+  patches: readonly Json[],
+  { renderer, report }: RenderContext,
+): void {
+  const base = { value: template, path: ['spec', 'template'] };
+  const overrides = listAt(generators).flatMap((generator, index) =>
+    Object.keys(mapAt(generator)).map((kind) => ({
+      value: valueAt(generator, kind, 'template'),
+      path: ['spec', 'generators', index, kind, 'template'],
+    })),
+  );
+  for (const override of overrides) valuesConflict(base, override, renderer.convertedTemplates).forEach(report);
+  for (const lower of [base, ...overrides]) {
+    for (const value of patches)
+      valuesConflict(lower, { value, path: PATCH }, renderer.convertedTemplates).forEach(report);
   }
 }
 
@@ -139,13 +145,4 @@ export class ApplicationSet<const G extends readonly TypedGenerator[] = readonly
 interface Part {
   readonly typed: boolean;
   readonly value: unknown;
-}
-
-/** True if a patch or a generator's template is in play, and the set has a `valuesObject` anywhere. */
-function setsValuesObject({ generators, template, templatePatch }: Record<string, unknown>): boolean {
-  const overrides = JSON.stringify([generators, templatePatch]);
-  return (
-    overrides.includes('valuesObject') ||
-    (overrides.includes('"helm":{') && JSON.stringify(template).includes('"valuesObject"'))
-  );
 }

@@ -1,4 +1,4 @@
-import type { Chart } from 'cdk8s';
+import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import * as v from 'valibot';
 import type * as crd from '../../imports/argocd';
@@ -11,7 +11,7 @@ import { folderAt } from '../synth/layout';
 import { Manifest, type Plain } from '../synth/manifest';
 import { participate, type Plan } from '../synth/participant';
 import { checkProps } from '../synth/props';
-import { argoManifest, type ArgoObjectProps, splitProps } from './argo-object';
+import { argoManifest, type ArgoObjectProps, reportMisspeltProps, splitProps } from './argo-object';
 import { asChartSource, type ChartSource, clusterFolderOf, folderSource } from './chart-source';
 import { resolveSpec } from './resolve-spec';
 import type { ApplicationSpec, Source } from './spec';
@@ -48,6 +48,7 @@ export class Application extends Manifest {
     const finalizers = withCascade(props.finalizers, cascade);
     super(scope, id, { ...argoManifest('Application', { ...metadata, finalizers }), operation });
     this.#spec = spec;
+    reportMisspeltProps(this, spec, 'cascade', 'operation');
     if (cascade !== undefined) checkProps(this, CASCADE, { cascade });
 
     const sources = [spec.source, ...(isList(spec.sources) ? spec.sources : [])];
@@ -71,11 +72,13 @@ export class Application extends Manifest {
     const resolve = (given: unknown, path: Path): unknown => {
       const chartSource = asChartSource(given);
       if (!chartSource) return given;
-      return {
-        ...chartSource,
-        manifests: undefined,
-        ...folderSource(requireContext(this, NEED), this.folder, path, report),
-      };
+      const { manifests, ...options } = chartSource;
+      for (const key of ['repoURL', 'path'].filter((name) => name in options)) {
+        const message = `The chart ${manifests.node.path} is in this app's output, which decides its ${key}.`;
+        report({ path: [...path, key], message, fix: 'Leave it out.' });
+      }
+      const folder = folderSource(requireContext(this, NEED), this.folder, path, report);
+      return { ...options, ...folder, targetRevision: options.targetRevision ?? folder.targetRevision };
     };
     const spec = {
       ...this.#spec,
@@ -89,6 +92,12 @@ export class Application extends Manifest {
     return clusterFolderOf(requireContext(this, NEED), { ...this.#spec.destination });
   }
 
+  /** A root places its own Application, and a top-level chart on the hub stays where kubectl applies it. */
+  private wouldLeaveItsFolder(chart: Chart): boolean {
+    if (!this.node.scopes.includes(chart) || chart.node.defaultChild === this) return false;
+    return this.folder.cluster !== HUB || chart.node.scopes.filter((scope) => Chart.isChart(scope)).length > 1;
+  }
+
   private placeCharts([chart, ...others]: readonly Chart[], plan: Plan): void {
     if (others.length > 0) {
       const fix = 'Nest them in one chart, or give each its own Application.';
@@ -97,6 +106,10 @@ export class Application extends Manifest {
     if (this.clusterFolder() === undefined) {
       const message = "The chart's folder is named after the cluster, but no declared cluster has this address.";
       plan.report({ path: ['spec', 'destination'], message, fix: 'Pass a Cluster as destination.cluster.' });
+    }
+    if (chart && this.wouldLeaveItsFolder(chart)) {
+      const message = 'The Application is inside the chart that it deploys, so no root would apply it.';
+      plan.report({ path: ['spec', 'source'], message, fix: 'Create it beside the chart, not in it.' });
     }
     if (chart?.node.root === this.node.root) plan.place(chart, this.folder);
     else {

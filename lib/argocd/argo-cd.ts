@@ -7,12 +7,11 @@ import { type JsonMap, mapAt, valueAt } from '../manifest/json';
 import { DNS_LABEL } from '../manifest/names';
 import { toPlain } from '../manifest/plain';
 import type { Folder } from '../manifest/resource';
-import { hasCredentials } from '../secrets/detect';
 import { contextOf, reportLater, requireContext } from '../synth/context';
 import { folderAt } from '../synth/layout';
 import { Manifest } from '../synth/manifest';
 import { type Draft, participate } from '../synth/participant';
-import { checkProps, fields, flag, map, text } from '../synth/props';
+import { checkProps, fields, flag, map, noCredentials, text } from '../synth/props';
 import { VAULT_PLUGIN, VAULT_PLUGIN_PROPS, type VaultPluginOptions } from '../vault/sidecar';
 import {
   BOOTSTRAP,
@@ -87,11 +86,7 @@ const PROPS = fields({
     v.pipe(text, v.regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, 'Give one exact version, such as 10.1.1.')),
   ),
   chartRepository: v.optional(
-    v.pipe(
-      text,
-      v.regex(/^(https?|oci):\/\/\S+$/, 'Give an https:// or oci:// URL.'),
-      v.check((url) => !hasCredentials(url), 'Take the credentials out of the URL.'),
-    ),
+    v.pipe(text, v.regex(/^(https?|oci):\/\/\S+$/, 'Give an https:// or oci:// URL.'), noCredentials),
   ),
   selfManaged: v.optional(flag),
   vaultPlugin: v.optional(VAULT_PLUGIN_PROPS),

@@ -1,7 +1,10 @@
 import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { API_VERSION, DEFAULT_NAMESPACE, SYNC_WAVE } from '../manifest/argocd';
+import { closest, quote } from '../manifest/suggest';
+import { reportLater } from '../synth/context';
 import type { ManifestMetadata, ManifestProps } from '../synth/manifest';
+import { requireProps } from '../synth/props';
 
 /** The metadata of an object that Argo CD reads. */
 export interface ArgoObjectProps {
@@ -28,9 +31,27 @@ export function splitProps<Props extends ArgoObjectProps>(
   id: string,
   props: Props,
 ): [metadata: ManifestMetadata & { name: string; namespace: string }, rest: Omit<Props, keyof ArgoObjectProps>] {
+  requireProps(scope, id, props);
   const { name = id, namespace = namespaceIn(scope), labels, annotations, finalizers, syncWave, ...rest } = props;
   const waved = syncWave === undefined ? annotations : { ...annotations, [SYNC_WAVE]: String(syncWave) };
   return [{ name, namespace, labels, annotations: waved, finalizers }, rest];
+}
+
+// Nearly every Application has these, so they skip the search.
+const SPEC_FIELDS = new Set(['project', 'source', 'sources', 'destination', 'syncPolicy']);
+const SHARED_PROPS = ['name', 'namespace', 'labels', 'annotations', 'finalizers', 'syncWave'];
+
+/** A misspelt prop of ours lands in the spec, where the CRD could not suggest it. */
+export function reportMisspeltProps(construct: Construct, spec: object, ...ownProps: string[]): void {
+  for (const key of Object.keys(spec)) {
+    const meant = SPEC_FIELDS.has(key) ? undefined : closest(key, [...SHARED_PROPS, ...ownProps]);
+    if (meant === undefined || meant === key) continue;
+    reportLater(construct, {
+      path: ['spec', key],
+      message: `There is no prop ${quote(key)}.`,
+      fix: `Did you mean ${quote(meant)}?`,
+    });
+  }
 }
 
 export function argoManifest(kind: string, metadata: ManifestMetadata): ManifestProps {

@@ -40,6 +40,7 @@ export interface HubBootstrap {
 
 /** What the rest of an app needs to know of its `ArgoCd`. */
 export interface Installation extends IConstruct {
+  readonly namespace?: string;
   readonly bootstrapFolder: Folder;
 }
 

@@ -9,7 +9,7 @@ import type { AppContext } from '../synth/context';
 import type { Destination } from './spec';
 
 /** A cdk8s chart of the same app, with options for how Argo CD renders its folder. */
-export interface ChartSource extends Pick<crd.Source, 'name' | 'plugin'> {
+export interface ChartSource extends Pick<crd.Source, 'name' | 'plugin' | 'targetRevision'> {
   readonly manifests: Chart;
 }
 

@@ -3,14 +3,14 @@ import * as v from 'valibot';
 import { HUB, HUB_SERVER, normalizeServer } from '../manifest/argocd';
 import { WRITTEN_AS } from '../manifest/token';
 import { SecretValue } from '../secrets/secret-value';
-import { contextOf, requireContext } from '../synth/context';
+import { contextOf, reportLater, requireContext } from '../synth/context';
 import { folderAt } from '../synth/layout';
 import { participate } from '../synth/participant';
-import { checkProps, fields, flag, listOf, secret, text, wholeNumber } from '../synth/props';
+import { checkProps, fields, flag, noCredentials, secret, text, wholeNumber } from '../synth/props';
 import { type ArgoObjectProps, splitProps } from './argo-object';
 import { addArgoSecret, SECRET_PROPS } from './argo-secret';
 import { ClusterAccess } from './cluster-access';
-import { declareExternal, type ICluster, type IProject, REFERENCE } from './references';
+import { declareExternal, type ICluster, type IProject, REFERENCE, referenceTo } from './references';
 
 export interface ClusterCredentials {
   /** The token of the cluster's `argocd-manager` account. */
@@ -77,21 +77,21 @@ const PROPS = fields({
     }),
   ),
   access: v.optional(flag),
-  namespaces: v.optional(listOf(text)),
+  namespaces: v.optional(
+    v.pipe(v.array(text, 'Give a list.'), v.nonEmpty('Leave it out to watch all namespaces, or name at least one.')),
+  ),
   clusterResources: v.optional(flag),
   shard: v.optional(wholeNumber),
 });
 
-const EXTERNAL = fields({ name: text, server: v.optional(SERVER) });
+const EXTERNAL = fields({ name: text, server: v.optional(v.pipe(SERVER, noCredentials)) });
 
 /** A cluster that Argo CD deploys to: its Secret on the hub, and the account that the hub uses on it. */
 export class Cluster extends Construct implements ICluster {
   /** The cluster that Argo CD runs on. It needs no declaration. */
   static readonly IN_CLUSTER: ICluster & { readonly server: string } = {
-    name: HUB,
+    ...referenceTo('cluster', HUB),
     server: HUB_SERVER,
-    [REFERENCE]: 'cluster',
-    [WRITTEN_AS]: HUB,
   };
 
   /** Declares a cluster that the hub knows already. Give its `server` if a destination names it by address. */
@@ -101,7 +101,7 @@ export class Cluster extends Construct implements ICluster {
       declareExternal(scope, { type: 'cluster', name, server });
       if (server !== undefined) registerFolder(scope, name, server);
     }
-    return { name, server, [REFERENCE]: 'cluster', [WRITTEN_AS]: name };
+    return { ...referenceTo('cluster', name), server };
   }
 
   readonly name: string;
@@ -122,6 +122,14 @@ export class Cluster extends Construct implements ICluster {
       return;
     }
 
+    if (name === HUB && normalizeServer(server) !== HUB_SERVER) {
+      reportLater(this, {
+        path: ['name'],
+        message: `${HUB} is Argo CD's name for the hub.`,
+        fix: 'Choose another name.',
+      });
+    }
+
     const config = credentials && configOf(credentials);
     const secretFields = { name, server, config, namespaces: namespaces?.join(','), clusterResources, project, shard };
     addArgoSecret(this, 'cluster', { ...metadata, name: secretName ?? `argocd-${name}-secret` }, secretFields);
@@ -132,6 +140,10 @@ export class Cluster extends Construct implements ICluster {
       const objects = new ClusterAccess(this, 'Access');
       participate(this, { plan: (plan) => plan.place(objects, folderAt(folder, ClusterAccess.FOLDER)) });
     }
+  }
+
+  override toString(): string {
+    return this[WRITTEN_AS];
   }
 }
 

@@ -1,29 +1,33 @@
 import type { Construct } from 'constructs';
 import type { External } from '../fleet/fleet';
-import { isToken, type Token } from '../manifest/token';
+import { isToken, type Token, WRITTEN_AS } from '../manifest/token';
 import { participate } from '../synth/participant';
 
 /** Tells references apart, for the compiler and across two copies of this package. */
 export const REFERENCE = Symbol.for('cdk8s-gitops.reference');
 
-/** A cluster that Argo CD knows. Where a string is expected, it is written as its name. */
-export interface ICluster extends Token {
-  readonly [REFERENCE]: 'cluster';
+export interface Reference<Type extends External['type']> extends Token {
+  readonly [REFERENCE]: Type;
   readonly name: string;
+  /** What it is written as, for use in a template literal. */
+  toString(): string;
+}
+
+export function referenceTo<Type extends External['type']>(type: Type, name: string, text = name): Reference<Type> {
+  return { name, [REFERENCE]: type, [WRITTEN_AS]: text, toString: () => text };
+}
+
+/** A cluster that Argo CD knows. Where a string is expected, it is written as its name. */
+export interface ICluster extends Reference<'cluster'> {
   /** The API server's address, unless the cluster was declared by name alone. */
   readonly server?: string;
 }
 
 /** A project. It is written as its name. */
-export interface IProject extends Token {
-  readonly [REFERENCE]: 'project';
-  readonly name: string;
-}
+export type IProject = Reference<'project'>;
 
 /** A repository. It is written as its URL. */
-export interface IRepository extends Token {
-  readonly [REFERENCE]: 'repository';
-  readonly name: string;
+export interface IRepository extends Reference<'repository'> {
   readonly url: string;
 }
 

@@ -5,11 +5,11 @@ import { WRITTEN_AS } from '../manifest/token';
 import type { SecretValue } from '../secrets/secret-value';
 import { reportLater, requireContext } from '../synth/context';
 import { metadataOf, participate } from '../synth/participant';
-import { checkProps, fields, flag, secret, text, wholeNumber } from '../synth/props';
+import { checkProps, fields, flag, noCredentials, secret, text, wholeNumber } from '../synth/props';
 import { type ArgoObjectProps, splitProps } from './argo-object';
 import { addArgoSecret, SECRET_PROPS } from './argo-secret';
 import { installationOf } from './bootstrap';
-import { declareExternal, type IProject, type IRepository, REFERENCE } from './references';
+import { declareExternal, type IProject, type IRepository, REFERENCE, referenceTo } from './references';
 import { CA_CERTIFICATE, KNOWN_HOSTS, type RepositoryTrust, trustOf } from './repository-trust';
 
 const TRUST = 'cdk8s-gitops.trust';
@@ -21,7 +21,7 @@ export interface RepositoryProps extends ArgoObjectProps {
   /** @default 'oci' for an `oci://` URL, and otherwise 'git' */
   readonly type?: 'git' | 'helm' | 'oci';
   /**
-   * Applies the credentials to every repository whose URL starts with `url`.
+   * Applies the credentials to every repository whose URL starts with `url`. A project still needs its own pattern.
    * @default false
    */
   readonly matchPrefix?: boolean;
@@ -51,7 +51,7 @@ export interface RepositoryProps extends ArgoObjectProps {
   readonly gcpServiceAccountKey?: SecretValue;
   readonly useAzureWorkloadIdentity?: boolean;
 
-  readonly proxy?: string;
+  readonly proxy?: string | SecretValue;
   readonly noProxy?: string;
   readonly depth?: number;
   readonly enableLfs?: boolean;
@@ -74,19 +74,22 @@ const PROPS = fields({
   ...optional(v.union([text, secret], 'Give a string or a reference.'), 'username', 'tlsClientCertData'),
   ...optional(secret, 'password', 'bearerToken', 'sshPrivateKey', 'tlsClientCertKey'),
   ...optional(secret, 'githubAppPrivateKey', 'gcpServiceAccountKey'),
-  ...optional(text, 'githubAppEnterpriseBaseUrl', 'proxy', 'noProxy'),
+  ...optional(text, 'githubAppEnterpriseBaseUrl', 'noProxy'),
+  proxy: v.optional(v.union([secret, v.pipe(text, noCredentials)], 'Give a URL without credentials, or a reference.')),
   ...optional(wholeNumber, 'githubAppID', 'githubAppInstallationID', 'depth'),
   ...optional(flag, 'matchPrefix', 'useAzureWorkloadIdentity', 'enableLfs', 'forceHttpBasicAuth'),
   ...optional(flag, 'insecure', 'insecureOCIForceHttp'),
 });
 
+const EXTERNAL = fields({ name: text, url: v.pipe(text, noCredentials) });
+
 /** A Git, Helm or OCI repository: its Secret on the hub, and what Argo CD needs to trust its server. */
 export class Repository extends Construct implements IRepository {
   /** Declares a repository whose Secret is managed elsewhere. */
   static fromName(scope: Construct, name: string, options: { readonly url: string }): IRepository {
-    const { url } = options;
-    if (checkProps(scope, fields({ url: text }), options)) declareExternal(scope, { type: 'repository', name, url });
-    return { name, url, [REFERENCE]: 'repository', [WRITTEN_AS]: url };
+    const { url } = { ...options };
+    if (checkProps(scope, EXTERNAL, { ...options, name })) declareExternal(scope, { type: 'repository', name, url });
+    return { ...referenceTo('repository', name, url), url };
   }
 
   readonly name: string;
@@ -118,6 +121,10 @@ export class Repository extends Construct implements IRepository {
     if (knownHosts ?? caCertificate) this.trust(trustOf(url, knownHosts, caCertificate));
   }
 
+  override toString(): string {
+    return this[WRITTEN_AS];
+  }
+
   private trust(trust: RepositoryTrust): void {
     requireContext(this, "Host keys and certificates are written to Argo CD's Helm values");
     this.node.addMetadata(TRUST, trust);
@@ -143,6 +150,14 @@ function* mismatchesOf(type: string, props: RepositoryProps): Generator<Problem>
   if (url.startsWith('oci://') !== (type === 'oci')) {
     const fix = "Use type 'oci' with an oci:// URL, or type 'helm' with the registry's address and no scheme.";
     yield { path: ['url'], message: `The URL does not fit a repository of type '${type}'.`, fix };
+  }
+  const ignored = props.matchPrefix ? (['project', 'depth', 'enableLfs', 'insecure'] as const) : [];
+  for (const prop of ignored.filter((name) => props[name] !== undefined)) {
+    yield {
+      path: [prop],
+      message: `Argo CD ignores ${prop} with matchPrefix.`,
+      fix: 'Set it on a Repository of its own.',
+    };
   }
   const overSsh = type === 'git' && /^(ssh:\/\/|[^/:]+@)/.test(url);
   const misplaced = overSsh

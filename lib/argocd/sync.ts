@@ -1,5 +1,6 @@
-import { ApiObject } from 'cdk8s';
-import type { IConstruct } from 'constructs';
+import { ApiObject, Chart } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import * as v from 'valibot';
 import {
   HOOK,
   type HOOK_DELETE_POLICIES,
@@ -13,7 +14,9 @@ import {
 import { type JsonMap, textAt } from '../manifest/json';
 import { type Token, WRITTEN_AS } from '../manifest/token';
 import { reportLater } from '../synth/context';
-import { checkedLater, checkProps, fields } from '../synth/props';
+import { checkedLater, checkProps, fields, text } from '../synth/props';
+import { isAppOfApps } from './app-of-apps';
+import { isCluster } from './references';
 import type { SyncOption } from './spec';
 
 export type HookPhase = (typeof HOOK_PHASES)[number];
@@ -27,7 +30,17 @@ export interface HookOptions {
   readonly deletePolicy?: HookDeletePolicy | readonly HookDeletePolicy[];
 }
 
-const HOOK_OPTIONS = fields({ deletePolicy: checkedLater });
+/** A sync option that Argo CD also reads from a single object. */
+export type ObjectSyncOption = Extract<
+  SyncOption,
+  `${'Prune' | 'Delete' | 'PruneLast' | 'Replace' | 'Force' | 'ServerSideApply' | 'Validate' | 'SkipDryRunOnMissingResource'}=${string}`
+>;
+
+// Argo CD never applies a hook that has no phase.
+const HOOK_PROPS = fields({
+  phases: v.pipe(v.array(text), v.nonEmpty('Name at least one phase.')),
+  deletePolicy: checkedLater,
+});
 
 /**
  * Argo CD's annotations, for any cdk8s object. The target may be an `ApiObject`, a construct that wraps one
@@ -41,7 +54,7 @@ export const Sync = {
 
   /** Makes the target a hook, which Argo CD creates in these phases of each sync. */
   hook(target: IConstruct, phases: HookPhase | readonly HookPhase[], options: HookOptions = {}): void {
-    if (!checkProps(target, HOOK_OPTIONS, options)) return;
+    if (!checkProps(target, HOOK_PROPS, { ...options, phases: [phases].flat() })) return;
     const policies = [options.deletePolicy ?? []].flat();
     for (const { metadata } of objectsOf(target)) {
       metadata.addAnnotation(HOOK, [phases].flat().join(','));
@@ -50,11 +63,11 @@ export const Sync = {
   },
 
   /** Adds sync options for the target alone, such as `Prune=false`. */
-  options(target: IConstruct, ...options: SyncOption[]): void {
+  options(target: IConstruct, ...options: ObjectSyncOption[]): void {
     for (const { metadata } of objectsOf(target)) {
       const current: { toJson(): JsonMap } = metadata;
       const earlier = splitList(textAt(current.toJson(), 'annotations', SYNC_OPTIONS));
-      metadata.addAnnotation(SYNC_OPTIONS, mergeSyncOptions(earlier, options).join(','));
+      metadata.addAnnotation(SYNC_OPTIONS, mergeSyncOptions(earlier, options.flat()).join(','));
     }
   },
 
@@ -65,7 +78,9 @@ export const Sync = {
 };
 
 function objectsOf(target: IConstruct): ApiObject[] {
-  const objects = mainObjectsOf(target);
+  const isGroup = target.constructor === Construct || (Chart.isChart(target) && !isAppOfApps(target));
+  const wrapped = isGroup ? undefined : target.node.defaultChild;
+  const objects = objectsIn(wrapped ?? target);
   if (objects.length === 0) {
     const message = 'A sync wave, hook or option was set on a construct that held no object.';
     reportLater(target, { path: [], message, fix: 'Set it after the objects are created.' });
@@ -73,8 +88,11 @@ function objectsOf(target: IConstruct): ApiObject[] {
   return objects;
 }
 
-function mainObjectsOf(construct: IConstruct): ApiObject[] {
+/** A root counts as its Application and a cluster as its Secret, since the rest of them is synced apart. */
+function objectsIn(construct: IConstruct): ApiObject[] {
   if (construct instanceof ApiObject) return [construct];
-  const { defaultChild, children } = construct.node;
-  return (defaultChild ? [defaultChild] : children).flatMap(mainObjectsOf);
+  const { node } = construct;
+  const members =
+    (isAppOfApps(construct) || isCluster(construct)) && node.defaultChild ? [node.defaultChild] : node.children;
+  return members.flatMap(objectsIn);
 }

@@ -1,5 +1,6 @@
 import { isToken, type Token, WRITTEN_AS } from '../manifest/token';
 import type { IRepository } from './references';
+import type { Param } from './templates/param';
 
 const FILE_OF = Symbol.for('cdk8s-gitops.fileOf');
 
@@ -9,9 +10,9 @@ export interface ValuesFile extends Token {
 }
 
 export interface ValuesSourceProps {
-  readonly repoURL: string | IRepository;
+  readonly repoURL: string | IRepository | Param;
   /** @default the repository's default branch */
-  readonly targetRevision?: string;
+  readonly targetRevision?: string | Param;
   /**
    * The name by which files refer to this source.
    * @default 'values'
@@ -25,7 +26,7 @@ export class ValuesSource implements Token<ValuesSourceProps> {
   readonly [WRITTEN_AS]: ValuesSourceProps;
 
   constructor(props: ValuesSourceProps) {
-    this.ref = props.ref ?? 'values';
+    this.ref = { ...props }.ref ?? 'values';
     this[WRITTEN_AS] = { ...props, ref: this.ref };
   }
 

@@ -28,10 +28,10 @@ export function schemaProblems(groupKind: string, object: JsonMap, serverSide = 
   return schemaErrors(groupKind, object, serverSide).map(explain);
 }
 
-/** The misspelt fields of a partial object, such as a patch. */
-export function unknownFieldProblems(groupKind: string, object: JsonMap): Problem[] {
+/** The same for a part of an object, such as a patch. */
+export function partialProblems(groupKind: string, object: JsonMap): Problem[] {
   return schemaErrors(groupKind, object)
-    .filter(({ keyword }) => keyword === 'additionalProperties')
+    .filter(({ keyword }) => keyword !== 'required')
     .map(explain);
 }
 

@@ -1,3 +1,4 @@
+import { describeType } from '../manifest/json';
 import { type Token, WRITTEN_AS } from '../manifest/token';
 
 const SECRET = Symbol.for('cdk8s-gitops.SecretValue');
@@ -9,6 +10,9 @@ const SECRET = Symbol.for('cdk8s-gitops.SecretValue');
 export class SecretValue implements Token {
   /** Writes `value` into the output as it is, where everyone who can read the repository sees it. */
   static unsafePlainText(value: string): SecretValue {
+    // An unset environment variable would otherwise leave the credential out without a word.
+    if (typeof value !== 'string')
+      throw new Error(`unsafePlainText needs a string, but was given ${describeType(value)}.`);
     return new SecretValue(value);
   }
 
@@ -27,6 +31,11 @@ export class SecretValue implements Token {
   }
 
   get [WRITTEN_AS](): string {
+    return this.#text;
+  }
+
+  /** What it is written as, for a part of a longer text or for a prop that takes only strings, as in cdk8s-plus. */
+  toString(): string {
     return this.#text;
   }
 }

@@ -23,7 +23,7 @@ export class Layout {
   }
 
   place(construct: IConstruct, folder: Folder, claimant: IConstruct): void {
-    this.claim(folder, claimant);
+    this.claim(folder, claimant, true);
     this.placements.set(construct, [...(this.placements.get(construct) ?? []), folder]);
   }
 
@@ -33,11 +33,12 @@ export class Layout {
     if (placed) return placed;
     if (inherited.length > 0 || !Chart.isChart(construct)) return inherited;
     const folder = folderAt(HUB, construct.node.path.replaceAll('/', '.'));
-    this.claim(folder, construct);
+    this.claim(folder, construct, false);
     return [folder];
   }
 
-  private claim(folder: Folder, claimant: IConstruct): void {
+  /** Constructs may share a folder that each of them asks for. A chart never joins one by the chance of its name. */
+  private claim(folder: Folder, claimant: IConstruct, mayShare: boolean): void {
     const segments = [folder.cluster, folder.path.slice(folder.cluster.length + 1)];
     const unportable = segments.find((segment) => !isPortableName(segment));
     if (unportable !== undefined) {
@@ -52,11 +53,11 @@ export class Layout {
     const key = folder.path.normalize().toLowerCase();
     const earlier = this.claims.get(key);
     if (!earlier) this.claims.set(key, { folder, claimant });
-    else if (!isDeepStrictEqual(earlier.folder, folder)) {
+    else if (!mayShare || !isDeepStrictEqual(earlier.folder, folder)) {
       this.report(claimant, {
         path: [],
         message: `The folder ${folder.path} is also wanted by ${earlier.claimant.node.path}.`,
-        fix: 'Rename one of the two. A folder is named after the Application that syncs it, or else after its chart.',
+        fix: 'Rename one of the two. A folder is named after the Application that syncs it, or else after its chart, and "bootstrap" is reserved.',
       });
     }
   }

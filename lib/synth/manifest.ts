@@ -18,6 +18,7 @@ import { groupKindOf, isClusterScoped } from '../manifest/identity';
 import { isMap, isPlainObject, type Json, type JsonMap, listAt, mapAt, type Path } from '../manifest/json';
 import { type Resolve, toPlain } from '../manifest/plain';
 import { describeProblem } from './context';
+import { requireProps } from './props';
 
 const MANIFEST = Symbol.for('cdk8s-gitops.Manifest');
 const STOCK_RESOLVERS = [LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver];
@@ -54,6 +55,7 @@ export class Manifest extends ApiObject {
   readonly #patches: JsonPatch[] = [];
 
   constructor(scope: Construct, id: string, props: ManifestProps) {
+    requireProps(scope, id, props);
     requireChart(scope, id);
     const { apiVersion, kind, metadata } = props;
     super(scope, id, {
@@ -144,7 +146,9 @@ export type Plain = (value: unknown, path: Path) => Json | undefined;
 
 function requireChart(scope: Construct, id: string): void {
   if (scope.node.scopes.some((ancestor) => Chart.isChart(ancestor))) return;
-  throw new Error(`${id} has no folder to be written to. Create it inside a Chart or an AppOfApps, not on the app.`);
+  throw new Error(
+    `${scope.node.path || id} has no folder to be written to. Create it inside a Chart or an AppOfApps, not on the app.`,
+  );
 }
 
 /** The entries that cdk8s can hold without throwing. The others are written from the props. */

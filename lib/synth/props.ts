@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import type { Problem } from '../manifest/finding';
 import { describeType, isPlainObject } from '../manifest/json';
 import { didYouMean, quote } from '../manifest/suggest';
+import { hasCredentials } from '../secrets/detect';
 import { SecretValue } from '../secrets/secret-value';
 import { reportLater } from './context';
 
@@ -16,6 +17,8 @@ export const text = v.pipe(v.string('Give a string.'), v.nonEmpty('Give a string
 export const flag = v.boolean('Give true or false.');
 export const wholeNumber = v.pipe(v.number('Give a whole number.'), v.integer('Give a whole number.'));
 export const map = v.custom(isPlainObject, 'Give a map.');
+
+export const noCredentials = v.check((url: string) => !hasCredentials(url), 'Take the credentials out of the URL.');
 
 export const secret = v.custom(
   (value) => SecretValue.isSecretValue(value),
@@ -45,6 +48,12 @@ export function fields(entries: v.ObjectEntries): v.GenericSchema {
     const refusals = unknown.map((name) => [name, refusal(name)] as const);
     return v.object({ ...entries, ...Object.fromEntries(refusals) }, 'Set it.');
   });
+}
+
+/** Throws for props that are missing altogether, from which no construct can be made. */
+export function requireProps(scope: IConstruct, id: string, props: unknown): void {
+  if (typeof props === 'object' && props !== null) return;
+  throw new Error(`${[scope.node.path, id].filter(Boolean).join('/')} needs its props as the third argument.`);
 }
 
 /** Reports each fault in `props` at synthesis. Returns true if they can be used, as they can despite an unknown key. */

@@ -20,7 +20,10 @@ const PROPS = fields({
 /** Silences one rule for a construct and everything in it. */
 export function suppress(scope: IConstruct, suppression: Suppression): void {
   if (!checkProps(scope, PROPS, suppression)) return;
-  scope.node.addMetadata(SUPPRESSION, { rule: suppression.rule, reason: suppression.reason });
+  // A nested root's Application lies beside it.
+  for (const construct of [scope, scope.node.defaultChild]) {
+    construct?.node.addMetadata(SUPPRESSION, { rule: suppression.rule, reason: suppression.reason });
+  }
 }
 
 export function suppressionsOf(construct: IConstruct): Suppression[] {

@@ -97,7 +97,10 @@ function renderTree(app: IConstruct, layout: Layout, report: ReportOn): Map<Reso
     const scope = {
       folders: layout.foldersOf(construct, outer.folders),
       suppressions: [...outer.suppressions, ...suppressionsOf(construct)],
-      participants: [...participantsOf(construct), ...outer.participants],
+      participants: [
+        ...participantsOf(construct).filter((participant) => 'rewrite' in participant),
+        ...outer.participants,
+      ],
     };
     if (construct instanceof ApiObject) add(construct, scope);
     for (const child of construct.node.children) visit(child, scope);

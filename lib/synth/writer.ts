@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { Listing } from '../io/listing';
 import { formatRecord, type OutputRecord, RECORD_FILE, recordedFiles } from '../io/record';
@@ -20,6 +20,9 @@ export function writeOutput(
   const paths = files.map(({ path }) => path);
   const recordFile = { path: RECORD_FILE, content: formatRecord({ ...record, files: paths }) };
 
+  if (statSync(outdir, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new Error(`The output ${outdir} is a file. Give a folder as outdir.`);
+  }
   const transaction = new Transaction(outdir);
   let removals: string[];
   const disk = new Listing(outdir);

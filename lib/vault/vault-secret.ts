@@ -29,11 +29,6 @@ export class VaultSecret extends SecretValue {
     super(formatPlaceholder({ path, key, version: version?.toString() }));
   }
 
-  /** The placeholder, for a part of a longer text or for a prop that takes only strings, as in cdk8s-plus. */
-  override toString(): string {
-    return this[WRITTEN_AS];
-  }
-
   /**
    * cdk8s calls this on what it finds in a stock `ApiObject`.
    * @internal

@@ -10,6 +10,7 @@ import {
   Generators,
   Manifest,
   Repository,
+  suppress,
   Sync,
 } from 'cdk8s-gitops';
 import { newApp, placesOf, spec, written } from '../support/fleet';
@@ -109,8 +110,29 @@ describe('safeguards', () => {
 
 test('a workload chart that lost its Application is not applied to the hub', () => {
   const { app, root } = newRoot();
-  new Manifest(new Chart(root, 'workload'), 'web', { apiVersion: 'apps/v1', kind: 'Deployment' });
+  new Manifest(new Chart(root, 'workload'), 'web', { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout' });
   expect(() => app.synth()).toThrow('No Application deploys the chart root/workload');
+});
+
+test("a root that would miss Argo CD's namespace is refused", () => {
+  const { app } = newRoot();
+  new ArgoCd(app, 'argocd', { namespace: 'gitops' });
+  expect(placesOf(app)).toContain('construct-invalid root /argocd');
+});
+
+test('a chart does not join the bootstrap folder by its name', () => {
+  const { app } = newRoot();
+  new Chart(app, 'bootstrap');
+  expect(() => app.synth()).toThrow('"bootstrap" is reserved');
+});
+
+test('a suppression on a nested root covers its Application', () => {
+  const { app, root } = newRoot();
+  suppress(new AppOfApps(root, 'nested', { project: 'absent' }), {
+    rule: 'project-undefined',
+    reason: 'Made by hand.',
+  });
+  expect(placesOf(app)).toEqual([]);
 });
 
 test('two roots cannot share a folder', () => {

@@ -90,6 +90,16 @@ describe('Helm values', () => {
     expect(helmOf(() => ({ probe: null }))).toEqual({ values: 'probe: null\n' });
   });
 
+  test('may come whole from a key that is called valuesObject', () => {
+    const generators = [Generators.list([{ name: 'a', valuesObject: { a: 1 } }])];
+    expect(
+      specOf(
+        withValues((p) => p.valuesObject),
+        generators,
+      ).template.spec.source.helm,
+    ).toEqual({ values: '{{ toJson .valuesObject }}\n' });
+  });
+
   test('are not left for a patch to replace whole', () => {
     const templatePatch = () => ({ spec: { source: { helm: { valuesObject: { extra: 1 } } } } });
     expect(() =>
@@ -98,7 +108,7 @@ describe('Helm values', () => {
         [rows],
         { templatePatch },
       ).synth(),
-    ).toThrow('would replace whole');
+    ).toThrow('would replace the other whole');
   });
 });
 
@@ -164,6 +174,9 @@ describe('code that no compiler has seen', () => {
     ['Some row or generator does not supply .only', (p) => p.only],
     ['No generator supplies .nmae. Did you mean "name"?', (p) => `${p.nmae}`],
     ['No generator supplies .limits.memory', (p) => Template.pipe(p.limits.memory, 'upper')],
+    ['No row has "onyl"', (p) => Template.optional(p, 'onyl' as never, 'x')],
+    ['JSON.stringify would make a string of .live', (p) => JSON.stringify({ live: p.live })],
+    ['This value is a map', (p) => `${Template.when(p.live, { password: 'hunter2' }, {})}`],
     ['.limits is a map', (p) => `${p.limits}`],
     ['The text holds "{{"', () => '{{ .Release.Name }}'],
     ['A string method has changed', (p) => `${p.name}`.toUpperCase()],
@@ -193,15 +206,17 @@ describe('code that no compiler has seen', () => {
 
   test.each<[string, TypedGenerator]>([
     [
-      'does not offer the parameter "name"',
-      Generators.matrix(Generators.list([{ name: 'a' }]), (p) =>
-        Generators.plugin({ configMapRef: { name: 'p' }, values: { a: p.name } }),
-      ),
+      'does not offer the parameters of that generator',
+      Generators.matrix(Generators.list([{ name: 'a' }]), (p) => Generators.clusters({ values: { a: p.name } })),
     ],
     [
       'would turn this parameter into a string',
       Generators.matrix(rows, (p) => Generators.list([{ copy: p.replicas }])),
     ],
+    ['names no files', Generators.gitFiles({ repoURL: source.repoURL, revision: 'HEAD', files: [] })],
+    ['Did you mean "name"?', Generators.merge(['nmae' as never], one, rows)],
+    ['exactly two generators', Generators.matrix(one, one, one as never)],
+    ['This row is not a map', Generators.list(['a' as never])],
     ['only two deep', Generators.matrix(one, Generators.matrix(one, Generators.matrix(one, one)))],
     [
       'ignores the template',
@@ -220,6 +235,36 @@ describe('code that no compiler has seen', () => {
     expect(findingsIn(plain, [rows], { templatePatch })).toEqual([
       expect.stringMatching(/^\/spec\/templatePatch\/spec\/syncPolicy\/automated\/selfheal .*"selfHeal"/),
     ]);
+  });
+
+  test.each<[string, Unchecked]>([
+    [
+      'There is no field "prun"',
+      (p) => ({
+        spec: { syncPolicy: Template.when(p.live, {}, Template.when(p.live, { automated: { prun: true } }, {})) },
+      }),
+    ],
+    ['Expected a whole number', (p) => ({ spec: { revisionHistoryLimit: p.name } })],
+    ["discards a patch's project", () => ({ spec: { project: 'other' } })],
+  ])('a patch is checked in each branch: %s', (message, templatePatch) => {
+    expect(findingsIn(plain, [rows], { templatePatch })).toEqual([expect.stringContaining(message)]);
+  });
+
+  test('an index must be in every row', () => {
+    const lists = [Generators.list([{ hosts: ['a', 'b'] }, { hosts: ['c'] }])];
+    expect(
+      findingsIn(
+        withText((p) => p.hosts[1]),
+        lists,
+      ),
+    ).toEqual([expect.stringContaining('does not supply index .hosts 1')]);
+  });
+
+  test('rows that are added after their types were read are refused', () => {
+    const later: { live: boolean }[] = [];
+    const app = newSet(plain, [Generators.list(later)]);
+    later.push({ live: false });
+    expect(() => app.synth()).toThrow('The list changed');
   });
 
   test('goTemplate cannot be turned off under a typed template', () => {

@@ -6,6 +6,7 @@ import {
   Cluster,
   Manifest,
   Repository,
+  SecretValue,
   Sync,
   ValuesSource,
 } from 'cdk8s-gitops';
@@ -71,6 +72,53 @@ test('references are written as names and URLs', () => {
     destinations: [{ name: 'legacy', namespace: '*' }],
   });
   expect(files['.cdk8s-gitops']).toContain('elsewhere {"type":"project","name":"team"}');
+});
+
+test('in a template literal, a reference is what it is written as', () => {
+  const { app, chart } = newChart();
+  const references = [
+    new Cluster(chart, 'prod', { server: 'https://prod.example.com' }),
+    Cluster.IN_CLUSTER,
+    new AppProject(chart, 'team'),
+    AppProject.fromName(app, 'other'),
+    new Repository(chart, 'apps', { url: source.repoURL }),
+    SecretValue.unsafePlainText('text'),
+  ];
+  expect(references.map((reference) => `${reference}`)).toEqual([
+    'prod',
+    'in-cluster',
+    'team',
+    'other',
+    source.repoURL,
+    'text',
+  ]);
+});
+
+test.each<[string, (chart: Chart) => unknown]>([
+  ['Did you mean "cascade"?', (chart) => new Application(chart, 'web', { ...spec, cascde: true } as never)],
+  [
+    'Write { cluster, namespace }',
+    (chart) => new Application(chart, 'web', { ...spec, destination: Cluster.IN_CLUSTER }),
+  ],
+  ['apps/web needs its props', (chart) => new Application(chart, 'web', undefined as never)],
+  [
+    'Take the credentials out',
+    (chart) => Repository.fromName(chart, 'a', { url: 'https://ci:hunter2@git.example.com/a' }),
+  ],
+  ["Argo CD's name for the hub", (chart) => new Cluster(chart, 'in-cluster', { server: 'https://prod.example.com' })],
+  ['needs a string, but was given undefined', () => SecretValue.unsafePlainText(undefined as never)],
+  ['Name at least one phase', (chart) => Sync.hook(configMap(chart, 'a'), [])],
+  [
+    'inside the chart that it deploys',
+    (chart) => [new Chart(chart, 'own')].map((own) => new Application(own, 'web', { ...spec, source: own })),
+  ],
+  [
+    'decides its repoURL',
+    (chart) => new Application(chart, 'web', { ...spec, source: { ...source, manifests: new Chart(chart, 'own') } }),
+  ],
+])('%s', (message, build) => {
+  const { app, chart } = newChart();
+  expect(() => [build(chart), app.synth()]).toThrow(message);
 });
 
 describe('a values file', () => {
@@ -182,6 +230,14 @@ describe('Sync', () => {
     };
     expect(object('ConfigMap', 'one').metadata.annotations).toEqual(annotations);
     expect(object('Application', 'two').metadata.annotations).toEqual(annotations);
+  });
+
+  test('reaches every object of a chart, also those that cdk8s-plus nests', () => {
+    const { app, chart } = newChart();
+    new kplus.Deployment(chart, 'web', { containers: [{ image: 'web', portNumber: 80 }] }).exposeViaService();
+    Sync.options(chart, 'Delete=false');
+    const annotated = { metadata: { annotations: { 'argocd.argoproj.io/sync-options': 'Delete=false' } } };
+    expect(written(app).objects).toMatchObject([annotated, annotated]);
   });
 
   test('refuses a target that holds nothing yet', () => {

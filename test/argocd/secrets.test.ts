@@ -79,6 +79,10 @@ describe('Repository', () => {
       { url: 'registry.example.com/charts', type: 'helm' },
       { type: 'helm', enableOCI: 'true' },
     ],
+    [
+      { url: 'https://contoso-platform-engineering@dev.azure.com/contoso-platform-engineering/p/_git/a' },
+      { type: 'git' },
+    ],
     [{ url: 'oci://registry.example.com/web' }, { type: 'oci' }],
   ])('$url', (props, expected) => {
     const { app, chart } = newChart();

@@ -78,7 +78,7 @@ function outputOf(name: string, props: object) {
 }
 
 test('the API server stores awkward Helm values', () => {
-  const helm = { valuesObject: { gone: null, '<<': { a: '0o17' }, on: 'yes', text: '\ta\n\x85' } };
+  const helm = { valuesObject: { gone: null, '<<': { a: '0o17' }, on: 'yes', text: '\ta\n\u2028' } };
   plane.kubectl(['apply', '--server-side', ...outputOf('awkward', { source: { ...source, helm } })]);
   expect(plane.get('application', 'awkward')?.spec).toEqual({ ...spec, source: { ...source, helm } });
 });

@@ -4,6 +4,8 @@ kind: Application
 metadata:
   name: argocd
   namespace: argocd
+  annotations:
+    argocd.argoproj.io/client-side-apply-migration-manager: helm
 spec:
   destination:
     namespace: argocd

@@ -10,12 +10,14 @@ export type Fault = Omit<Problem, 'path'>;
 export interface Expression {
   readonly go: string;
   readonly type: ValueType;
-  /** The top-level parameters that it reads. */
-  readonly roots: readonly string[];
+  /** The ids of the shapes whose parameters it reads. */
+  readonly scopes: readonly number[];
   /** Mistakes in building it. They are reported at the field where it ends up. */
   readonly faults: readonly Fault[];
   /** The text itself, if it is only text that must not be read as a template. */
   readonly literal?: string;
+  /** For a condition, a sample of what each branch yields. */
+  readonly samples?: readonly Json[];
 }
 
 export type Piece = string | Expression;
@@ -31,7 +33,7 @@ export function piecesOf(text: string): Piece[] {
 }
 
 export function constant(go: string, type: ValueType, faults: readonly Fault[] = []): Expression {
-  return { go, type, roots: [], faults };
+  return { go, type, scopes: [], faults };
 }
 
 /** An expression that is built from others. */
@@ -39,7 +41,7 @@ export function derived(go: string, type: ValueType, parts: readonly Expression[
   return {
     go,
     type,
-    roots: unique(parts.flatMap(({ roots }) => roots)),
+    scopes: unique(parts.flatMap(({ scopes }) => scopes)),
     faults: parts.flatMap(({ faults }) => faults),
   };
 }
@@ -74,10 +76,35 @@ export function asText(expression: Expression): Expression {
       return call('ternary', 'string', expression, json, call('kindIs', 'boolean', literal('string'), expression));
     case 'data':
       return withFault(json, {
-        message: `${expression.go} is a map, a list or null in some row, so it cannot stand in a string.`,
+        message: `${describe(expression)} is a map, a list or null in some row, so it cannot stand in a string.`,
         fix: "Use one of its keys, put it in Helm's valuesObject, or convert it with Template.pipe(value, 'toJson').",
       });
   }
+}
+
+/** Names a parameter in a message. Any other pipeline may hold the user's values, secrets among them. */
+export function describe({ go }: Expression): string {
+  return /^(index )?\.[\w.]*( \d+| "[^"]*")?$/.test(go) ? go : 'This value';
+}
+
+/** Plain values that show each branch of each condition inside a value. What is unknown offline is null. */
+export function samplesOf(value: Json): readonly Json[] {
+  if (typeof value === 'string') {
+    const [piece, ...others] = piecesOf(value);
+    if (typeof piece !== 'object' || others.length > 0) return [piece === value ? value : 'text'];
+    return piece.samples ?? [{ string: 'text', number: 0, boolean: true, scalar: null, data: null }[piece.type]];
+  }
+  if (typeof value !== 'object' || value === null) return [value];
+  const entries = Object.entries(value).map(([key, child]) => [key, samplesOf(child)] as const);
+  return Array.from(
+    { length: entries.reduce((most, [, samples]) => Math.max(most, samples.length), 1) },
+    (_, index) => {
+      const chosen = entries.map(([key, samples]) => [key, samples[index % samples.length] ?? null] as const);
+      return Array.isArray(value)
+        ? chosen.flatMap(([, item]) => (item === null ? [] : [item]))
+        : Object.fromEntries(chosen);
+    },
+  );
 }
 
 /** What is wrong with the plain text around a template's parameters. */

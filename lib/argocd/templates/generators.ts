@@ -2,6 +2,7 @@ import type * as crd from '../../../imports/argocd';
 import { isList, mapValues } from '../../manifest/json';
 import type { IRepository } from '../references';
 import type { Override } from '../spec';
+import { mergeKeyProblems, pathProblems, rowProblems, THIRD_GENERATOR } from './generator-problems';
 import { type Param, type Params, paramsOf, type WithParams } from './param';
 import {
   CLUSTER,
@@ -52,7 +53,12 @@ interface Examples<Row> {
 export const Generators = {
   /** A row for each element. A `Cluster` or a project in a row stands for its name. */
   list<Row extends object>(elements: readonly Row[]): TypedGenerator<OwnKeys<Row>> {
-    return new TypedGenerator({ kind: 'list', options: { elements }, shape: shapeOfRows(elements) });
+    return new TypedGenerator({
+      kind: 'list',
+      options: { elements },
+      shape: shapeOfRows(elements, true),
+      problems: rowProblems(elements),
+    });
   },
 
   /** A row for each element of a YAML or JSON list, which is usually a parameter of a matrix's first generator. */
@@ -84,7 +90,10 @@ export const Generators = {
     > &
       Prefixed<Prefix>,
   ): TypedGenerator<PathRow<typeof DIRECTORY_PATH, Prefix> & ValuesRow<V>> {
-    return new TypedGenerator(define('git', options, pathShape(DIRECTORY_PATH, options)));
+    return new TypedGenerator({
+      ...define('git', options, pathShape(DIRECTORY_PATH, options)),
+      problems: () => pathProblems('directories', options.directories),
+    });
   },
 
   /** A row for each matching YAML or JSON file of a repository, with the file's content. */
@@ -98,7 +107,8 @@ export const Generators = {
       Examples<Row>,
   ): TypedGenerator<OwnKeys<Row> & PathRow<typeof FILE_PATH, Prefix> & ValuesRow<V>> {
     const { examples = [{}], ...rest } = options;
-    return new TypedGenerator(define('git', rest, replacingKeys(shapeOfRows(examples), pathShape(FILE_PATH, options))));
+    const shape = replacingKeys(shapeOfRows(examples), pathShape(FILE_PATH, options));
+    return new TypedGenerator({ ...define('git', rest, shape), problems: () => pathProblems('files', options.files) });
   },
 
   /** A row for each open pull request. */
@@ -146,12 +156,14 @@ export const Generators = {
   matrix<First, Second>(
     first: TypedGenerator<First>,
     second: TypedGenerator<Second> | ((params: Params<First>) => TypedGenerator<Second>),
+    ...others: never[]
   ): TypedGenerator<First & Second> {
     const outer = definitionOf(first);
     const inner = definitionOf(typeof second === 'function' ? second(paramsOf<First>(outer.shape)) : second);
     return new TypedGenerator({
       kind: 'matrix',
       options: {},
+      problems: () => (others.length > 0 ? [THIRD_GENERATOR] : []),
       children: [outer, inner],
       shape: bothOf(outer.shape, inner.shape),
     });
@@ -168,7 +180,13 @@ export const Generators = {
       (merged, override) => eitherOf([merged, bothOf(definitionOf(override).shape, merged)]),
       definitionOf(base).shape,
     );
-    return new TypedGenerator({ kind: 'merge', options: { mergeKeys }, children, shape });
+    return new TypedGenerator({
+      kind: 'merge',
+      options: { mergeKeys },
+      children,
+      shape,
+      problems: () => mergeKeyProblems(mergeKeys, children),
+    });
   },
 };
 
@@ -183,8 +201,8 @@ function define<Row>(
   return { kind, options, shape, values: { given, scope: own } };
 }
 
-function shapeOfRows(rows: unknown): Shape {
-  return eitherOf(isList(rows) ? rows.map((row) => shapeOf(row)) : []);
+function shapeOfRows(rows: unknown, exact = false): Shape {
+  return eitherOf(isList(rows) ? rows.map((row) => shapeOf(row, { exact })) : []);
 }
 
 function pathShape(path: object, { pathParamPrefix }: Prefixed<string>): Shape {

@@ -1,3 +1,4 @@
+import type { Json } from '../../manifest/json';
 import { toPlain } from '../../manifest/plain';
 import { didYouMean, quote } from '../../manifest/suggest';
 import type { Token } from '../../manifest/token';
@@ -12,6 +13,7 @@ import {
   markerOf,
   operand,
   piecesOf,
+  samplesOf,
   withFault,
 } from './expression';
 import { type DataParam, type Param, paramFor, type Params, type ParamState, type Scalar, stateOf } from './param';
@@ -92,19 +94,22 @@ export const Template = {
     const isTopLevel = source.expression.go === '.' && path.length === 1;
     // `dig` refuses Go's maps of strings, such as a cluster's labels, until JSON has made them general.
     const map = isTopLevel ? source.expression : call('fromJson', 'data', call('toJson', 'string', source.expression));
-    const found = path.reduce<Shape>((shape, step) => shape.keys.get(step)?.shape ?? leaf('string'), source.shape);
-    const shape = eitherOf([found, otherwise.shape]);
-    return paramFor({ expression: call('dig', shape.type, ...path.map(literal), otherwise.expression, map), shape });
+    const found = shapeAt(source.shape, path);
+    const shape = eitherOf([found ?? leaf('string'), otherwise.shape]);
+    const expression = call('dig', shape.type, ...path.map(literal), otherwise.expression, map);
+    const fault = {
+      message: `No row has ${quote(path.join('.'))}, so the default would always be used.`,
+      fix: 'Correct the key, or write the default itself.',
+    };
+    return paramFor({ expression: found ? expression : withFault(expression, fault), shape });
   },
 
   /** `then` for the rows where the condition holds, and `otherwise` for the rest. */
   when<Then, Otherwise>(condition: Condition, then: Then, otherwise: Otherwise): Params<Then | Otherwise> {
     const [yes, no] = [read(then), read(otherwise)];
     const shape = eitherOf([yes.shape, no.shape]);
-    return paramFor({
-      expression: call('ternary', shape.type, yes.expression, no.expression, conditionOf(condition)),
-      shape,
-    });
+    const expression = call('ternary', shape.type, yes.expression, no.expression, conditionOf(condition));
+    return paramFor({ expression: { ...expression, samples: [yes.plain, no.plain].flatMap(samplesOf) }, shape });
   },
 
   equals<T extends Scalar>(left: Param<T>, right: NoInfer<T | Param<T>>): Condition {
@@ -159,13 +164,22 @@ function scalar<T extends Scalar>(expression: Expression): Params<T> {
 }
 
 /** Any value that a helper is given, as an expression with its shape. */
-function read(value: unknown): ParamState {
+function read(value: unknown): ParamState & { readonly plain: Json } {
   const faults: Fault[] = [];
-  const expression = expressionOf(toPlain(value, ({ message, fix }) => faults.push({ message, fix })) ?? null);
+  const plain = toPlain(value, ({ message, fix }) => faults.push({ message, fix })) ?? null;
   return {
-    expression: faults.reduce(withFault, expression),
-    shape: shapeOf(value ?? null, (part) => stateOf(part)?.shape),
+    plain,
+    expression: faults.reduce(withFault, expressionOf(plain)),
+    shape: shapeOf(value ?? null, { known: (part) => stateOf(part)?.shape }),
   };
+}
+
+/** Undefined if the data is known in full and has no such path. What a sample does not show is taken for a string. */
+function shapeAt(shape: Shape, [key, ...rest]: readonly string[]): Shape | undefined {
+  if (key === undefined) return shape;
+  const child = shape.keys.get(key)?.shape;
+  if (child) return shapeAt(child, rest);
+  return shape.size === undefined ? leaf('string') : undefined;
 }
 
 function conditionOf(condition: Condition): Expression {

@@ -1,7 +1,7 @@
 import { didYouMean, quote } from '../../manifest/suggest';
 import { type Token, WRITTEN_AS } from '../../manifest/token';
-import { asText, constant, derived, type Expression, markerOf, operand, withFault } from './expression';
-import { leaf, NO_ROWS, type Shape, suppliedKeys } from './shape';
+import { asText, constant, derived, describe, type Expression, markerOf, operand, withFault } from './expression';
+import { idOf, leaf, NO_ROWS, type Shape, suppliedKeys } from './shape';
 
 export type Scalar = string | number | boolean;
 
@@ -79,12 +79,13 @@ const HANDLER: ProxyHandler<Placeholder> = {
   get(target, key, receiver): unknown {
     if (typeof key === 'symbol') return Reflect.get(target, key, receiver);
     const { shape } = target[STATE];
-    if ((key === 'toString' || key === 'toJSON') && !shape.keys.has(key)) return () => target[Symbol.toPrimitive]();
+    if (key === 'toString' && !shape.keys.has(key)) return () => target[Symbol.toPrimitive]();
+    if (key === 'toJSON' && !shape.keys.has(key)) return () => markerOf(inJson(target[STATE].expression));
     return paramFor(childOf(target[STATE], key));
   },
   ownKeys(target): never {
     throw new Error(
-      `The parameter ${target[STATE].expression.go} cannot be spread or listed. Pass it whole, or name its keys.`,
+      `${describe(target[STATE].expression)} cannot be spread or listed. Pass it whole, or name its keys.`,
     );
   },
 };
@@ -97,7 +98,17 @@ export function paramFor<T>(state: ParamState): Params<T> {
 
 /** The parameters of a template whose rows have this shape. */
 export function paramsOf<Row>(shape: Shape): Params<Row> {
-  return paramFor<Row>({ expression: constant('.', 'data'), shape });
+  return paramFor<Row>({ expression: { ...constant('.', 'data'), scopes: [idOf(shape)] }, shape });
+}
+
+/** `JSON.stringify` puts quotes around a placeholder, which is right only for a string. */
+function inJson(expression: Expression): Expression {
+  if (expression.type === 'string') return expression;
+  const fix = "Give Helm values as valuesObject, or write Template.pipe(value, 'toJson').";
+  return withFault(
+    { ...expression, type: 'string' },
+    { message: `JSON.stringify would make a string of ${describe(expression)}.`, fix },
+  );
 }
 
 export function stateOf(value: unknown): ParamState | undefined {
@@ -117,19 +128,25 @@ function childOf({ expression: parent, shape }: ParamState, key: string): ParamS
   const go = /^[A-Za-z_]\w*$/.test(key)
     ? `${isRoot ? '' : operand(parent)}.${key}`
     : `index ${operand(parent)} ${isIndex ? key : JSON.stringify(key)}`;
-  const expression = { ...derived(go, childShape.type, [parent]), ...(isRoot && { roots: [key] }) };
-  if (shape === NO_ROWS || isIndex || entry?.always || parent.faults.length > 0)
+  const expression = derived(go, childShape.type, [parent]);
+  if (
+    shape === NO_ROWS ||
+    (isIndex && Number(key) < (shape.size ?? Infinity)) ||
+    entry?.always ||
+    parent.faults.length > 0
+  )
     return { expression, shape: childShape };
 
   const supplied = suppliedKeys(shape);
-  const fault = entry
-    ? {
-        message: `Some row or generator does not supply ${go}.`,
-        fix: `Add it everywhere, or give a default with Template.optional().`,
-      }
-    : {
-        message: `No generator supplies ${go}.`,
-        fix: didYouMean(key, supplied, `Every row has ${supplied.map(quote).join(', ') || 'no key here'}.`),
-      };
+  const fault =
+    entry || isIndex
+      ? {
+          message: `Some row or generator does not supply ${describe(expression)}.`,
+          fix: `Add it everywhere, or give a default with Template.optional().`,
+        }
+      : {
+          message: `No generator supplies ${describe(expression)}.`,
+          fix: didYouMean(key, supplied, `Every row has ${supplied.map(quote).join(', ') || 'no key here'}.`),
+        };
   return { expression: withFault(expression, fault), shape: childShape };
 }

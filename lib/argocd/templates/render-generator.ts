@@ -30,6 +30,7 @@ export function renderGenerator(definition: Definition, position: Position, cont
   const render = (value: unknown, at: Path, rows: Shape | undefined): Json =>
     renderer.strings(plain(value, at) ?? null, at, rows);
 
+  for (const problem of definition.problems?.() ?? []) report({ ...problem, path: [...path, ...problem.path] });
   const given = mapAt(plain(options, path));
   refuseTypedElements(given, path, report);
   const spec = mapAt(renderer.strings(given, path, scope));

@@ -13,15 +13,15 @@ import {
   type Piece,
   piecesOf,
 } from './expression';
-import { NO_ROWS, type Shape } from './shape';
+import { idOf, type Shape } from './shape';
 
 /** Turns plain data that holds parameters into what Argo CD renders. */
 export class Renderer {
   /** True once any Go syntax has been written. */
   wroteGo = false;
 
-  /** True once a `valuesObject` has been written as `values`. */
-  wroteValuesText = false;
+  /** The templates in which a `valuesObject` has been written as `values`. */
+  readonly convertedTemplates: Path[] = [];
 
   constructor(private readonly report: Report) {}
 
@@ -43,7 +43,7 @@ export class Renderer {
     const converted = helmOptionsIn(template).flatMap(({ value: helm, path: helmPath }) => {
       const { valuesObject } = helm;
       if (!valuesObject || !losesTypes(valuesObject)) return [];
-      this.wroteValuesText = true;
+      this.convertedTemplates.push(path);
       if (helm.values !== undefined) {
         const message = 'Argo CD ignores values when valuesObject is set.';
         this.report({ path: [...path, ...helmPath, 'values'], message, fix: 'Keep one of the two.' });
@@ -94,12 +94,11 @@ export class Renderer {
     return /^[\w.]+$/.test(go) ? `{{${go}}}` : `{{ ${go} }}`;
   }
 
-  private check({ faults, roots }: Expression, path: Path, scope: Shape | undefined): void {
+  private check({ faults, scopes }: Expression, path: Path, scope: Shape | undefined): void {
     for (const fault of faults) this.fault(fault, path);
-    const foreign = roots.find((root) => scope !== NO_ROWS && !scope?.keys.get(root)?.always);
-    if (faults.length > 0 || foreign === undefined) return;
+    if (faults.length > 0 || scopes.every((id) => scope && id === idOf(scope))) return;
     const fix = "Use it in the set's template. A generator's values can read only that generator's own parameters.";
-    this.fault({ message: `Argo CD does not offer the parameter ${quote(foreign)} to this field.`, fix }, path);
+    this.fault({ message: 'Argo CD does not offer the parameters of that generator to this field.', fix }, path);
   }
 
   private fault(fault: Fault, path: Path): void {

@@ -10,6 +10,8 @@ export interface Shape {
   readonly type: ValueType;
   readonly keys: ReadonlyMap<string, { readonly shape: Shape; readonly always: boolean }>;
   readonly item?: Shape;
+  /** For data that is known in full, and not from a sample: the fewest entries that any row has here. */
+  readonly size?: number;
 }
 
 /** The shape of no rows at all, against which any template is right. */
@@ -19,18 +21,25 @@ export function leaf(type: ValueType): Shape {
   return { type, keys: new Map() };
 }
 
-/** `known` may know better than the value's JavaScript type, as it does for a parameter. */
-export function shapeOf(value: unknown, known?: (value: unknown) => Shape | undefined): Shape {
-  const given = known?.(value);
+interface ShapeOptions {
+  /** Knows better than a value's JavaScript type, as for a parameter. */
+  readonly known?: (value: unknown) => Shape | undefined;
+  /** The value is the data itself, and no sample of it. */
+  readonly exact?: boolean;
+}
+
+export function shapeOf(value: unknown, options: ShapeOptions = {}): Shape {
+  const given = options.known?.(value);
   if (given) return given;
   if (isToken(value)) return leaf('string');
-  if (isList(value)) return { ...leaf('data'), item: eitherOf(value.map((item) => shapeOf(item, known))) };
+  if (isList(value)) {
+    const item = eitherOf(value.map((entry) => shapeOf(entry, options)));
+    return { ...leaf('data'), item, size: options.exact ? value.length : undefined };
+  }
   if (isPlainObject(value)) {
     const entries = Object.entries(value).filter(([, child]) => child !== undefined);
-    return {
-      type: 'data',
-      keys: new Map(entries.map(([key, child]) => [key, { shape: shapeOf(child, known), always: true }])),
-    };
+    const keys = new Map(entries.map(([key, child]) => [key, { shape: shapeOf(child, options), always: true }]));
+    return { type: 'data', keys, size: options.exact ? keys.size : undefined };
   }
   const type = typeof value;
   if (type === 'string' || type === 'number' || type === 'boolean') return leaf(type);
@@ -57,6 +66,7 @@ export function eitherOf(shapes: readonly Shape[]): Shape {
     type: types.size === 1 ? first.type : types.has('data') ? 'data' : 'scalar',
     keys: new Map(keys),
     item: items.length === rows.length ? eitherOf(items) : undefined,
+    size: rows.map(({ size }) => size).reduce(fewer),
   };
 }
 
@@ -76,7 +86,21 @@ export function bothOf(winner: Shape, other: Shape): Shape {
       keys.set(key, { shape: eitherOf(outcomes), always: entry.always || rival.always });
     }
   }
-  return winner.type === 'data' ? { ...winner, keys } : winner;
+  return winner.type === 'data' ? { ...winner, keys, size: fewer(winner.size, other.size) } : winner;
+}
+
+function fewer(a: number | undefined, b: number | undefined): number | undefined {
+  return a === undefined || b === undefined ? undefined : Math.min(a, b);
+}
+
+const ids = new WeakMap<Shape, number>();
+let nextId = 0;
+
+/** Tells the parameters of two generators apart, even where they have the same names. */
+export function idOf(shape: Shape): number {
+  const id = ids.get(shape) ?? nextId++;
+  ids.set(shape, id);
+  return id;
 }
 
 export function suppliedKeys(shape: Shape): string[] {

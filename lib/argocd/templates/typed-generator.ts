@@ -1,4 +1,5 @@
 import type * as crd from '../../../imports/argocd';
+import type { Problem } from '../../manifest/finding';
 import type { ApplicationSpec, SyncOptionKey } from '../spec';
 import { type Params, paramsOf, type WithParams } from './param';
 import type { Shape } from './shape';
@@ -29,6 +30,8 @@ export interface Definition {
   /** Extra parameters, and the shape that Argo CD renders them with, if it does. */
   readonly values?: { readonly given: object; readonly scope?: Shape };
   readonly children?: readonly Definition[];
+  /** Mistakes in the factory's arguments, with paths from its options. Asked at synthesis. */
+  readonly problems?: () => Problem[];
   readonly selector?: object;
   readonly template?: object;
 }
