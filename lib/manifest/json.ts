@@ -77,9 +77,16 @@ export function* textsIn(value: Json, path: Path = []): Generator<Field & { valu
   for (const [key, child] of Object.entries(value)) yield* textsIn(child, [...path, key]);
 }
 
-/** The strings inside a value that contain `part`. Serializing is much quicker than walking, so it looks first. */
+/** The strings inside a value that contain `part`. Few values have any, so it looks before it works out paths. */
 export function textsContaining(value: Json, part: string): (Field & { value: string })[] {
-  return JSON.stringify(value).includes(part) ? [...textsIn(value)].filter((text) => text.value.includes(part)) : [];
+  return mentions(value, part) ? [...textsIn(value)].filter((text) => text.value.includes(part)) : [];
+}
+
+function mentions(value: Json | undefined, part: string): boolean {
+  if (typeof value === 'string') return value.includes(part);
+  if (Array.isArray(value)) return value.some((item) => mentions(item, part));
+  if (isMap(value)) for (const key in value) if (mentions(value[key], part)) return true;
+  return false;
 }
 
 /** The RFC 6901 pointer for a path. */

@@ -2,6 +2,8 @@
 // So a string is written bare only if every reader takes it for a string.
 const BARE = /^[A-Za-z/$][\w/$.+=@:,*()-]*( [\w/$.+=@:,*()-]+)*$/;
 const KEYWORD = /^(y|n|yes|no|on|off|true|false|null|e[-+]?\d+)$/i;
+// Most keys and values are like this, and none of them is a keyword.
+const LONG_WORD = /^[a-df-z][\w./-]{5,}$/i;
 const ENDS_A_KEY = /:( |$)/;
 
 // What YAML cannot hold literally, or what some reader takes for a line break or a byte-order mark.
@@ -10,6 +12,7 @@ const NEEDS_ESCAPE =
   /[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ufefe\uff00-\ufffd\u{10000}-\u{10ffff}]|\+(?=argocd:skip-file-rendering)/gu;
 
 export function inlineText(text: string): string {
+  if (LONG_WORD.test(text)) return text;
   if (BARE.test(text) && !KEYWORD.test(text) && !ENDS_A_KEY.test(text) && text.search(NEEDS_ESCAPE) < 0) return text;
   return JSON.stringify(text).replace(NEEDS_ESCAPE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -14,46 +14,47 @@ export type TextWriter = (text: string) => string | undefined;
  * and keys in an order that does not depend on the order in which they were set.
  */
 export function writeYaml(value: JsonMap, writeText?: TextWriter): string {
-  let yaml = '';
+  // Joined once: a string that grows by `+=` keeps every piece alive until it is read.
+  const lines: string[] = [];
 
-  function writeMap(map: JsonMap, keys: string[], indent: string, firstIndent: string): void {
-    let start = firstIndent;
+  /** `lead` is what stands on the line before the first key. */
+  function writeMap(map: JsonMap, keys: string[], indent: string, lead: string): void {
+    let start = lead;
     for (const key of keys.sort(compareKeys)) {
       const custom = writeText?.(key);
       const written = custom ?? inlineText(key);
-      const implicit = custom !== undefined || written.length <= LONGEST_IMPLICIT_KEY;
-      yaml += implicit ? `${start}${written}:` : `${start}? ${written}\n${indent}:`;
-      writeValue(map[key] ?? null, `${indent}  `, `\n${indent}  `);
+      const isImplicit = custom !== undefined || written.length <= LONGEST_IMPLICIT_KEY;
+      if (!isImplicit) lines.push(`${start}? ${written}`);
+      writeValue(map[key] ?? null, isImplicit ? `${start}${written}:` : `${indent}:`, `${indent}  `, false);
       start = indent;
     }
   }
 
-  function writeList(list: Json[], indent: string, firstIndent: string): void {
-    let start = firstIndent;
-    for (const item of list) {
-      yaml += `${start}-`;
-      writeValue(item, `${indent}  `, ' ');
-      start = indent;
+  /** Writes a value after `head`, its `key:` or `-`. In a list, a collection starts on the line of the dash. */
+  function writeValue(value: Json, head: string, indent: string, inList: boolean): void {
+    if (typeof value !== 'object' || value === null) {
+      lines.push(`${head} ${scalarText(value, indent)}`);
+      return;
     }
+    const keys = Array.isArray(value) ? [] : Object.keys(value);
+    if ((Array.isArray(value) ? value : keys).length === 0) {
+      lines.push(`${head} ${JSON.stringify(value)}`);
+      return;
+    }
+    if (!inList) lines.push(head);
+    const lead = inList ? `${head} ` : indent;
+    if (!Array.isArray(value)) writeMap(value, keys, indent, lead);
+    else value.forEach((item, index) => writeValue(item, `${index === 0 ? lead : indent}-`, `${indent}  `, true));
   }
 
-  /** Continues a line after its `key:` or `-`. A collection's first entry is preceded by `lead`. */
-  function writeValue(value: Json, indent: string, lead: string): void {
-    if (typeof value === 'string') yaml += ` ${writeText?.(value) ?? blockText(value, indent) ?? inlineText(value)}\n`;
-    else if (typeof value === 'number') yaml += ` ${numberText(value)}\n`;
-    else if (typeof value === 'boolean' || value === null) yaml += ` ${String(value)}\n`;
-    else if (Array.isArray(value)) {
-      if (value.length > 0) writeList(value, indent, lead);
-      else yaml += ' []\n';
-    } else {
-      const keys = Object.keys(value);
-      if (keys.length > 0) writeMap(value, keys, indent, lead);
-      else yaml += ' {}\n';
-    }
+  function scalarText(value: string | number | boolean | null, indent: string): string {
+    if (typeof value === 'string') return writeText?.(value) ?? blockText(value, indent) ?? inlineText(value);
+    return typeof value === 'number' ? numberText(value) : String(value);
   }
 
   writeMap(value, Object.keys(value), '', '');
-  return yaml || '{}\n';
+  lines.push(lines.length > 0 ? '' : '{}\n');
+  return lines.join('\n');
 }
 
 function compareKeys(a: string, b: string): number {

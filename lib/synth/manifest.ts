@@ -1,5 +1,6 @@
 import {
   ApiObject,
+  type ApiObjectMetadataDefinition,
   App,
   Chart,
   ImplicitTokenResolver,
@@ -14,10 +15,11 @@ import { metadataProblems } from '../checks/metadata';
 import { schemaProblems } from '../checks/schema';
 import { strayMarkerProblems } from '../gotemplate/marker';
 import type { Problem, Report } from '../manifest/finding';
-import { groupKindOf, isClusterScoped } from '../manifest/identity';
-import { isMap, isPlainObject, type Json, type JsonMap, listAt, mapAt, type Path } from '../manifest/json';
+import { groupKindOf } from '../manifest/identity';
+import { type Json, type JsonMap, mapAt, type Path } from '../manifest/json';
 import { type Resolve, toPlain } from '../manifest/plain';
 import { describeProblem } from './context';
+import { EditableMetadata } from './editable-metadata';
 import { requireProps } from './props';
 
 const MANIFEST = Symbol.for('cdk8s-gitops.Manifest');
@@ -51,6 +53,8 @@ export class Manifest extends ApiObject {
   /** @internal */
   readonly [MANIFEST] = true;
 
+  override readonly metadata: ApiObjectMetadataDefinition;
+
   readonly #given: ManifestProps;
   readonly #patches: JsonPatch[] = [];
 
@@ -62,13 +66,9 @@ export class Manifest extends ApiObject {
       // cdk8s would crash on a missing apiVersion, which the rules report along with everything else.
       apiVersion: apiVersion || '',
       kind,
-      metadata: {
-        name: typeof metadata?.name === 'string' ? metadata.name : id,
-        namespace: typeof metadata?.namespace === 'string' ? metadata.namespace : undefined,
-        labels: safeForCdk8s(metadata?.labels),
-        annotations: safeForCdk8s(metadata?.annotations),
-      },
+      metadata: { name: typeof metadata?.name === 'string' ? metadata.name : id },
     });
+    this.metadata = new EditableMetadata(this, metadata ?? undefined);
     this.#given = props;
   }
 
@@ -94,9 +94,8 @@ export class Manifest extends ApiObject {
   render(report: Report): JsonMap {
     const resolve = this.resolver();
     const plain: Plain = (value, path) => toPlain(value, report, path, resolve);
-    const object = mapAt(plain({ ...this.#given, ...this.renderFields?.(plain, report) }, []));
-    if (object.metadata === undefined || isMap(object.metadata))
-      object.metadata = this.withAdditions(mapAt(object, 'metadata'));
+    const metadata: unknown = this.metadata.toJson();
+    const object = mapAt(plain({ ...this.#given, metadata, ...this.renderFields?.(plain, report) }, []));
     if (this.#patches.length === 0) return object;
     return mapAt(plain(JsonPatch.apply(object, ...this.#patches), []));
   }
@@ -107,28 +106,12 @@ export class Manifest extends ApiObject {
    */
   protected renderFields?(plain: Plain, report: Report): Record<string, unknown>;
 
-  /** Adds the chart's namespace and labels, and whatever was set through `metadata` since. */
-  private withAdditions(given: JsonMap): JsonMap {
-    const stock: { toJson(): JsonMap } = this.metadata;
-    const added = stock.toJson();
-    if (given.generateName && given.name === undefined) delete added.name;
-    if (isClusterScoped(groupKindOf(this))) delete added.namespace;
-
-    const metadata = { ...given };
-    for (const [key, value] of Object.entries(added)) {
-      const own = given[key];
-      if (isMap(value) && isMap(own)) metadata[key] = { ...own, ...value };
-      else if (Array.isArray(value)) metadata[key] = [...listAt(own), ...value];
-      else metadata[key] = own ?? value;
-    }
-    return metadata;
-  }
-
   /** Honours `Lazy` and the app's own resolvers. cdk8s's others would call any `resolve` method in the user's data. */
   private resolver(): Resolve {
     const custom = App.of(this).resolvers.filter(
       (resolver) => !STOCK_RESOLVERS.some((type) => resolver instanceof type),
     );
+    if (custom.length === 0) return produced;
     const resolve: Resolve = (value, path) => {
       for (const resolver of value === undefined || value === null ? [] : custom) {
         const context = new ResolutionContext(this, path.map(String), value);
@@ -144,17 +127,13 @@ export class Manifest extends ApiObject {
 /** Turns a value at a path of the object into plain data. */
 export type Plain = (value: unknown, path: Path) => Json | undefined;
 
+function produced(value: unknown): unknown {
+  return value instanceof Lazy ? produced(value.produce()) : value;
+}
+
 function requireChart(scope: Construct, id: string): void {
   if (scope.node.scopes.some((ancestor) => Chart.isChart(ancestor))) return;
   throw new Error(
     `${scope.node.path || id} has no folder to be written to. Create it inside a Chart or an AppOfApps, not on the app.`,
   );
-}
-
-/** The entries that cdk8s can hold without throwing. The others are written from the props. */
-function safeForCdk8s(map: unknown): Record<string, string> | undefined {
-  if (!isPlainObject(map)) return undefined;
-  const isSafe = (entry: [string, unknown]): entry is [string, string] =>
-    typeof entry[1] === 'string' && entry[0] !== 'constructor';
-  return Object.fromEntries(Object.entries(map).filter(isSafe));
 }
