@@ -1,0 +1,38 @@
+import { TemplateLimitError } from './errors';
+
+/** What one rendering of one template may use. */
+export const TEMPLATE_LIMITS = {
+  /** Actions, calls and turns of a loop. Work on a long text or list counts by its size. */
+  steps: 5_000_000,
+  /** Characters in the output, or in any text on the way to it. */
+  output: 4_000_000,
+  /** Levels of blocks, parentheses, template calls or data. */
+  nesting: 200,
+} as const;
+
+// Rendering is synchronous and never re-entered, so one counter serves, and no function has to be handed it.
+let steps = 0;
+
+export function resetSteps(): void {
+  steps = 0;
+}
+
+export function spend(count: number): void {
+  steps += count;
+  if (steps > TEMPLATE_LIMITS.steps) {
+    throw new TemplateLimitError(`the template takes more than the limit of ${TEMPLATE_LIMITS.steps} steps`);
+  }
+}
+
+/** Call it before building a text, so that memory stays bounded. */
+export function checkSize(characters: number): void {
+  if (characters > TEMPLATE_LIMITS.output) {
+    throw new TemplateLimitError(`the template makes more than the limit of ${TEMPLATE_LIMITS.output} characters`);
+  }
+}
+
+export function checkNesting(depth: number): void {
+  if (depth > TEMPLATE_LIMITS.nesting) {
+    throw new TemplateLimitError(`the template nests deeper than the limit of ${TEMPLATE_LIMITS.nesting} levels`);
+  }
+}
