@@ -1,0 +1,54 @@
+import type { ErrorCode } from 'yaml';
+
+/** Far above real use, and low enough that reading stays within seconds and a few hundred megabytes. */
+export const YAML_LIMITS = {
+  /** Scalars, indicators, line breaks and runs of spaces in one document. The parser holds them all at once. */
+  tokens: 1_000_000,
+  /** Scalars, lists and maps in one file. */
+  values: 2_000_000,
+  /** Values that aliases repeat in one file. A long string counts once for each 100 characters. */
+  aliased: 1_000_000,
+  depth: 200,
+} as const;
+
+/** Text that cannot be read as YAML. The message never quotes the text, which may hold a secret. */
+export class YamlError extends Error {
+  constructor(
+    message: string,
+    readonly line: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Text that may be valid, but is past one of `YAML_LIMITS`. */
+export class YamlLimitError extends YamlError {
+  constructor(limit: keyof typeof YAML_LIMITS, line: number) {
+    const most = YAML_LIMITS[limit].toLocaleString('en');
+    const messages = {
+      tokens: `A document is past the limit of ${most} tokens. Split it into several documents.`,
+      values: `The file is past the limit of ${most} values. Split it into several files.`,
+      aliased: `Aliases repeat more than the limit of ${most} values. Use fewer aliases inside anchors.`,
+      depth: `Values are nested deeper than the limit of ${most} levels. Flatten them.`,
+    };
+    super(messages[limit], line);
+  }
+}
+
+const MISALIGNED = 'The line is not indented like its neighbours, or a value that contains ": " lacks quotes.';
+
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: 'A double-quoted string has an unknown escape. Double the backslash, or use single quotes.',
+  BAD_INDENT: 'The indentation is wrong, or a bracket is not closed.',
+  BAD_SCALAR_START: 'A value starts with a reserved character. Put it in quotes.',
+  BLOCK_AS_IMPLICIT_KEY: MISALIGNED,
+  MISSING_CHAR: 'A quote, bracket, comma, colon or dash is missing.',
+  MULTILINE_IMPLICIT_KEY: 'A key lacks its colon, or the line is not indented like its neighbours.',
+  TAB_AS_INDENT: 'The line is indented with a tab. Use spaces.',
+  UNEXPECTED_TOKEN: 'Something unexpected follows a value. Check the indentation and the quotes.',
+};
+
+/** The parser's own messages quote the text, so only their codes are used. */
+export function describeSyntaxError(code: ErrorCode): string {
+  return CAUSES[code] ?? `The syntax is wrong (${code.toLowerCase().replaceAll('_', ' ')}).`;
+}

@@ -1,0 +1,121 @@
+import {
+  Composer,
+  type CST,
+  type Document,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type ParsedNode,
+  Parser,
+} from 'yaml';
+import { type Json, pathOf } from './json';
+import { describeSyntaxError, YAML_LIMITS, YamlError, YamlLimitError } from './yaml-reader-errors';
+import { ValueReader } from './yaml-reader-values';
+
+export { YAML_LIMITS, YamlError, YamlLimitError };
+
+export interface YamlDocument {
+  readonly value: Json;
+  /** Where the content starts, counted from 1. */
+  readonly line: number;
+  /** The line of the field at a JSON Pointer, or of its nearest parent that is written out. */
+  readonly lineOf: (pointer: string) => number;
+}
+
+/**
+ * The first document of a text, as kubectl, Helm and Argo CD read it; null if there is none.
+ * @throws YamlError
+ */
+export function parseYamlValue(text: string): Json {
+  for (const { value } of documentsIn(text)) return value;
+  return null;
+}
+
+/**
+ * Every document of a text that is not empty.
+ * @throws YamlError
+ */
+export function parseYamlDocuments(text: string): YamlDocument[] {
+  return [...documentsIn(text)].filter(({ value }) => value !== null);
+}
+
+// eslint-disable-next-line no-control-regex -- These are the characters that YAML forbids.
+const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f]/;
+
+function* documentsIn(raw: string): Generator<YamlDocument> {
+  const text = raw.replace(/\r\n?/g, '\n').replace(/^\ufeff/gm, '');
+  const control = text.search(CONTROL);
+  if (control >= 0) {
+    const line = text.slice(0, control).split('\n').length;
+    throw new YamlError('The text has a control character. Remove it, or save the file as UTF-8.', line);
+  }
+
+  const lines = new LineCounter();
+  const lineAt = (offset: number): number => lines.linePos(offset).line;
+  const reader = new ValueReader(lineAt);
+  let start = 0;
+  for (const { contents, errors, range } of syntaxTrees(text, lines)) {
+    // go-yaml lets a comment follow a quote or a bracket without a space.
+    const error = errors.find(({ message }) => !message.startsWith('Comments must be separated'));
+    if (error) throw new YamlError(describeSyntaxError(error.code), lineAt(error.pos[0]));
+    const line = lineAt(contents?.range[0] ?? start);
+    yield { value: reader.document(contents), line, lineOf: lineFinder(text.slice(start, range[2]), lineAt(start)) };
+    start = range[2];
+  }
+}
+
+/** Scalars stay text and keys may repeat: `ValueReader` decides both, and the parser's check of keys is quadratic. */
+function syntaxTrees(text: string, lines: LineCounter): Iterable<Document.Parsed> {
+  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false });
+  return composer.compose(limitedTokens(text, lines));
+}
+
+/** Feeds the parser by hand, to stop before a huge document has filled the memory. */
+function* limitedTokens(text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      if (token.type === 'document') count = 0;
+      yield token;
+    }
+    if (++count > YAML_LIMITS.tokens) throw new YamlLimitError('tokens', lines.lineStarts.length);
+    if (parser.stack.length > YAML_LIMITS.depth + 2) throw new YamlLimitError('depth', lines.lineStarts.length);
+  }
+  yield* parser.end();
+}
+
+interface Outline {
+  readonly line: number;
+  readonly children?: ReadonlyMap<string, Outline>;
+}
+
+/** Few documents are ever asked for a line, so a syntax tree is not kept but parsed again. */
+function lineFinder(text: string, firstLine: number): YamlDocument['lineOf'] {
+  let root: Outline | undefined;
+  return (pointer) => {
+    let outline = (root ??= outlineOf(text));
+    for (const step of pathOf(pointer)) {
+      const child = outline.children?.get(step);
+      if (!child) break;
+      outline = child;
+    }
+    return firstLine + outline.line - 1;
+  };
+}
+
+function outlineOf(text: string): Outline {
+  const lines = new LineCounter();
+  const visit = (node: ParsedNode | null, head: ParsedNode): Outline => {
+    const { line } = lines.linePos(head.range[0]);
+    if (isSeq(node)) return { line, children: new Map(node.items.map((item, at) => [String(at), visit(item, item)])) };
+    if (!isMap(node)) return { line };
+    const children = new Map(node.items.map(({ key, value }) => [isScalar(key) ? key.source : '', visit(value, key)]));
+    return { line, children };
+  };
+  const [document] = syntaxTrees(text, lines);
+  return document?.contents ? visit(document.contents, document.contents) : { line: 1 };
+}
