@@ -1,5 +1,7 @@
+import * as v from 'valibot';
 import type { External } from '../fleet/fleet';
 import { unique } from '../manifest/collections';
+import { InputError } from '../manifest/input-error';
 import type { Folder, Suppression } from '../manifest/resource';
 
 export const RECORD_FILE = '.cdk8s-gitops';
@@ -32,30 +34,80 @@ export function formatRecord({ repository, files, folders, externals, suppressio
 const IGNORED_LINE = /^(#|$|([<=>|])\2{6})/;
 const ENTRY = /^(format|elsewhere|file|folder|repository|suppress) +(.*)$/;
 
+const OBJECT_REF = v.object({
+  apiVersion: v.string(),
+  kind: v.string(),
+  namespace: v.optional(v.string()),
+  name: v.string(),
+});
+const FOLDER = v.object({
+  path: v.string(),
+  cluster: v.string(),
+  owner: v.optional(OBJECT_REF),
+  namespace: v.optional(v.string()),
+});
+const EXTERNAL = v.variant('type', [
+  v.object({ type: v.literal('cluster'), name: v.string(), server: v.optional(v.string()) }),
+  v.object({ type: v.literal('project'), name: v.string() }),
+  v.object({ type: v.literal('repository'), name: v.string(), url: v.string() }),
+]);
+const REPOSITORY = v.object({ url: v.string(), revision: v.string(), path: v.optional(v.string()) });
+const SUPPRESSION = v.object({ file: v.string(), rule: v.string(), reason: v.string() });
+
+interface Entry {
+  readonly type: string;
+  readonly json: string;
+  readonly refuse: (cause: string) => never;
+}
+
 /** The files that a record lists. `source` names the record in errors. */
 export function recordedFiles(text: string, source: string): string[] {
-  const files: string[] = [];
-  text.split('\n').forEach((rawLine, index) => {
+  return filesIn(entriesIn(text, source));
+}
+
+/** Everything in a record. Synthesis needs only `recordedFiles`, so it can replace a record that this refuses. */
+export function parseRecord(text: string, source: string): OutputRecord {
+  const entries = entriesIn(text, source);
+  const all = <T>(wanted: string, schema: v.GenericSchema<unknown, T>): T[] =>
+    entries
+      .filter(({ type }) => type === wanted)
+      .map(({ json, refuse }) => parseJson(schema, json) ?? refuse(`This "${wanted}" entry is malformed.`));
+  return {
+    repository: all('repository', REPOSITORY)[0],
+    files: filesIn(entries),
+    folders: all('folder', FOLDER),
+    externals: all('elsewhere', EXTERNAL),
+    suppressions: all('suppress', SUPPRESSION),
+  };
+}
+
+function entriesIn(text: string, source: string): Entry[] {
+  return text.split('\n').flatMap((rawLine, index) => {
     const refuse = (cause: string, fix = 'Restore the record from Git, or remove that line.'): never => {
-      throw new Error(`${source}:${index + 1}: ${cause} ${fix}`);
+      throw new InputError(`${source}:${index + 1}: ${cause} ${fix}`);
     };
     const line = rawLine.trim();
-    if (IGNORED_LINE.test(line)) return;
-    const [, type, json = ''] = ENTRY.exec(line) ?? refuse('This is not an entry of the record.');
+    if (IGNORED_LINE.test(line)) return [];
+    const [, type = '', json = ''] = ENTRY.exec(line) ?? refuse('This is not an entry of the record.');
     if (type === 'format' && json !== String(FORMAT)) {
       refuse(`The record has format ${json}, and this version reads format ${FORMAT}.`, 'Upgrade cdk8s-gitops.');
     }
-    if (type !== 'file') return;
-    const file = parseText(json) ?? refuse('The file name is not a quoted string.');
-    files.push(isInsideOutput(file) ? file : refuse(`${json} is not a path inside the output folder.`));
+    return { type, json, refuse };
   });
-  return files;
 }
 
-function parseText(json: string): string | undefined {
+function filesIn(entries: readonly Entry[]): string[] {
+  return entries
+    .filter(({ type }) => type === 'file')
+    .map(({ json, refuse }) => {
+      const file = parseJson(v.string(), json) ?? refuse('The file name is not a quoted string.');
+      return isInsideOutput(file) ? file : refuse(`${json} is not a path inside the output folder.`);
+    });
+}
+
+function parseJson<T>(schema: v.GenericSchema<unknown, T>, json: string): T | undefined {
   try {
-    const value: unknown = JSON.parse(json);
-    return typeof value === 'string' ? value : undefined;
+    return v.parse(schema, JSON.parse(json));
   } catch {
     return undefined;
   }

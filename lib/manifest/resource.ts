@@ -31,9 +31,11 @@ export interface Resource {
   readonly origin: Origin;
   readonly folder: Folder;
   readonly suppressions: readonly Suppression[];
+  /** For a manifest from a file: the line of the field at a JSON Pointer, or of its nearest parent. */
+  readonly lineOf?: (pointer: string) => number;
 }
 
-export function resourceOf(object: JsonMap, place: Pick<Resource, 'origin' | 'folder' | 'suppressions'>): Resource {
+export function resourceOf(object: JsonMap, place: Omit<Resource, 'object' | 'ref' | 'groupKind'>): Resource {
   const ref = refOf(object);
   return { object, ref, groupKind: groupKindOf(ref), ...place };
 }

@@ -1,0 +1,70 @@
+import { fileMatcher } from './glob';
+
+/** A repository's content, as Argo CD's repo server sees it. Paths are relative to its root, with forward slashes. */
+export interface Checkout {
+  /** What a directory generator chooses from: no hidden folder, nothing inside one, and no link. */
+  folders(): readonly string[];
+  /** The sorted files that a Git pathspec matches, as a file generator finds them by default. `.` gives all. */
+  glob(pathspec: string): readonly string[];
+  read(path: string): FileContent;
+}
+
+/** `broken` is a link to nothing or to a folder. `outside` is a link that leaves the repository. */
+export type FileContent = { readonly text: string } | { readonly fault: 'broken' | 'outside' };
+
+/** The checkout of a repository, or undefined if it was not given. */
+export type Checkouts = (url: string) => Checkout | undefined;
+
+export interface Tree {
+  /** Files and links. */
+  readonly files: readonly string[];
+  /** The paths inside submodules. Their folders count, but `git ls-files` does not list their files. */
+  readonly submoduleFiles?: readonly string[];
+}
+
+/** A checkout of any tree. `list` is called once, when it is first needed. */
+export function checkoutOf(list: () => Tree, read: Checkout['read']): Checkout {
+  let tree: Tree | undefined;
+  let folders: string[] | undefined;
+  const matches = new Map<string, string[]>();
+  return {
+    read,
+    folders: () => (folders ??= visibleFolders((tree ??= list()))),
+    glob(pathspec) {
+      const files = matches.get(pathspec) ?? (tree ??= list()).files.filter(fileMatcher(pathspec)).sort();
+      matches.set(pathspec, files);
+      return files;
+    },
+  };
+}
+
+function visibleFolders({ files, submoduleFiles = [] }: Tree): string[] {
+  const folders = new Set<string>();
+  for (const file of [...files, ...submoduleFiles]) {
+    let folder = '';
+    for (const name of file.split('/').slice(0, -1)) {
+      if (name.startsWith('.')) break;
+      folder += folder ? `/${name}` : name;
+      folders.add(folder);
+    }
+  }
+  return [...folders].sort();
+}
+
+/** Argo CD's `NormalizeGitURL`: two URLs name the same repository if this makes them equal. */
+export function normalizeGitUrl(url: string): string {
+  const lower = url.trim().toLowerCase();
+  const isScpLike = /^[^/:]*@[^@]+$/.test(lower);
+  return (isScpLike ? lower.replace(':', '/') : lower).replace(/\.git$/, '').replace(/^ssh:\/\//, '');
+}
+
+/** A checkout without a URL stands for every repository that has none of its own. */
+export function checkoutsOf(entries: readonly { readonly url?: string; readonly checkout: Checkout }[]): Checkouts {
+  const byUrl = new Map(entries.map(({ url, checkout }) => [url && repositoryKey(url), checkout]));
+  return (url) => byUrl.get(repositoryKey(url)) ?? byUrl.get(undefined);
+}
+
+/** Git ignores a slash at the end of a URL, though Argo CD's comparison does not. */
+export function repositoryKey(url: string): string {
+  return normalizeGitUrl(url.trim().replace(/\/$/, ''));
+}

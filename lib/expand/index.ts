@@ -1,0 +1,88 @@
+import { APPLICATION_SET, DEFAULT_NAMESPACE } from '../manifest/argocd';
+import { describeRef } from '../manifest/identity';
+import { InputError } from '../manifest/input-error';
+import { type JsonMap, listAt, mapAt, pointerTo, textAt } from '../manifest/json';
+import { describeOrigin, type Resource } from '../manifest/resource';
+import { applicationMaker } from './application';
+import type { Checkouts } from './checkout';
+import { clusterSecretsIn } from './clusters';
+import { type Context, Gaps } from './context';
+import { PastLimit, Refusal, refuse } from './faults';
+import { generatorsIn, prepareChild } from './generators';
+import { roundTrip } from './go-struct';
+import { SET_SPEC } from './go-types';
+import { Budget } from './limits';
+import { Renderer } from './renderer';
+import type { Expansion, GeneratedApplication } from './result';
+
+export type { Checkout, Checkouts } from './checkout';
+export { EXPAND_LIMITS } from './limits';
+export type { ErrorCause, Expansion, ExpansionError, GeneratedApplication, Unresolved } from './result';
+
+export interface ExpandOptions {
+  /** What is declared to exist elsewhere. The labels of such a cluster are unknown, so it may match any selector. */
+  readonly externals?: readonly { readonly type: string; readonly name: string }[];
+  /** @default - none, so Git generators are unresolved */
+  readonly checkouts?: Checkouts;
+}
+
+type Surroundings = Pick<Context, 'clusters' | 'checkouts' | 'budget'>;
+
+/**
+ * What Argo CD generates from each ApplicationSet among `resources`, given the hub's cluster Secrets among them.
+ * @throws InputError past one of `EXPAND_LIMITS`, `TEMPLATE_LIMITS` or `YAML_LIMITS`.
+ */
+export function expandSets(
+  resources: readonly Resource[],
+  { externals = [], checkouts }: ExpandOptions = {},
+): Expansion[] {
+  const sets = resources.filter(({ groupKind }) => groupKind === APPLICATION_SET);
+  if (sets.length === 0) return [];
+  const externalClusters = externals.filter(({ type }) => type === 'cluster').map(({ name }) => name);
+  const surroundings = { clusters: clusterSecretsIn(resources, externalClusters), checkouts, budget: new Budget() };
+  return sets.map((set) => expandSet(set, surroundings));
+}
+
+function expandSet(set: Resource, surroundings: Surroundings): Expansion {
+  const gaps = new Gaps();
+  try {
+    const applications = generate(set, surroundings, gaps);
+    return { set, applications, complete: gaps.count === 0, unresolved: gaps.list() };
+  } catch (error) {
+    if (error instanceof Refusal) {
+      return { set, applications: [], complete: false, error: error.error, unresolved: gaps.list() };
+    }
+    if (!(error instanceof PastLimit)) throw error;
+    throw new InputError(
+      `${describeOrigin(set.origin)}: ${describeRef(set.ref)}, ${pointerTo(error.path)}: ${error.message}`,
+    );
+  }
+}
+
+function generate(set: Resource, surroundings: Surroundings, gaps: Gaps): GeneratedApplication[] {
+  const spec = specOf(set.object);
+  const goTemplate = spec.goTemplate === true;
+  const goTemplateOptions = listAt(spec, 'goTemplateOptions').map((option) => textAt(option) ?? '');
+  const renderer = new Renderer({ goTemplate, goTemplateOptions }, surroundings.budget);
+  const child: Context['child'] = (entry, path) => prepareChild(entry, path, context);
+  const context: Context = { ...surroundings, goTemplate, renderer, gaps, child };
+  const namespace = set.ref.namespace ?? set.folder.namespace ?? DEFAULT_NAMESPACE;
+
+  return listAt(spec, 'generators').flatMap((entry, generator) =>
+    generatorsIn(mapAt(entry), ['spec', 'generators', generator], context).flatMap(({ type, rows }) => {
+      const [options, path] = [mapAt(entry, type), ['spec', 'generators', generator, type]];
+      const make = applicationMaker({ spec, namespace, options, path }, renderer);
+      const all = rows(options);
+      context.budget.spend('applications', all.length, path);
+      return all.flatMap((params) => gaps.attempt(() => [{ object: make(params), generator, params }]));
+    }),
+  );
+}
+
+function specOf(set: JsonMap): JsonMap {
+  const spec = roundTrip(SET_SPEC, set.spec ?? null, ['spec'], {
+    refuse: (path, message, fix) => refuse('malformed', path, `The value ${message}.`, fix),
+  });
+  const missing = ['generators', 'template'].find((key) => spec[key] === undefined);
+  return missing ? refuse('malformed', ['spec', missing], `The set has no ${missing}.`, `Add spec.${missing}.`) : spec;
+}
