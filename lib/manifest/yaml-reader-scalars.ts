@@ -57,7 +57,7 @@ export function taggedScalar(text: string, tag: string): YamlScalar | undefined 
 
 /** The JSON key for a YAML key that was written as `source`. Go prints a float key with 32 bits of precision. */
 export function keyText(key: boolean | number | string, source: string): string {
-  if (typeof key !== 'number' || INTEGER.test(source.replaceAll('_', ''))) return String(key);
+  if (typeof key !== 'number' || (INTEGER.test(source.replaceAll('_', '')) && key < 2 ** 63)) return String(key);
   if (!Number.isFinite(key)) return Number.isNaN(key) ? '.nan' : key > 0 ? '.inf' : '-.inf';
   let digits = 0;
   while (digits < 8 && Math.fround(Number(key.toExponential(digits))) !== Math.fround(key)) digits++;

@@ -18,7 +18,10 @@ export class ValueReader {
   private size = 0;
   private deepest = 0;
 
-  constructor(private readonly lineAt: (offset: number) => number) {}
+  constructor(
+    private readonly text: string,
+    private readonly lineAt: (offset: number) => number,
+  ) {}
 
   document(contents: ParsedNode | null): Json {
     this.anchors.clear();
@@ -90,8 +93,11 @@ export class ValueReader {
   }
 
   private scalar(node: Scalar.Parsed): YamlScalar {
-    if (node.tag === undefined) return node.type === 'PLAIN' ? plainScalar(node.source) : node.source;
-    const value = taggedScalar(node.source, node.tag);
+    // The parser supplies the line break that a block lacks at the very end of a text. go-yaml does not.
+    const cut = node.range[1] === this.text.length && node.type?.startsWith('BLOCK') && !/\n *$/.test(this.text);
+    const source = cut ? node.source.replace(/\n$/, '') : node.source;
+    if (node.tag === undefined) return node.type === 'PLAIN' ? plainScalar(source) : source;
+    const value = taggedScalar(source, node.tag);
     return value === undefined ? this.refuse(node, 'A value is not of the type that its tag names.') : value;
   }
 

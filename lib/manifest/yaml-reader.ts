@@ -2,16 +2,19 @@ import {
   Composer,
   type CST,
   type Document,
+  isCollection,
   isMap,
+  isNode,
   isScalar,
   isSeq,
-  Lexer,
   LineCounter,
   type ParsedNode,
   Parser,
+  visit,
 } from 'yaml';
 import { type Json, pathOf } from './json';
 import { describeSyntaxError, YAML_LIMITS, YamlError, YamlLimitError } from './yaml-reader-errors';
+import { LenientLexer } from './yaml-reader-lexer';
 import { ValueReader } from './yaml-reader-values';
 
 export { YAML_LIMITS, YamlError, YamlLimitError };
@@ -38,7 +41,8 @@ export function parseYamlValue(text: string): Json {
  * @throws YamlError
  */
 export function parseYamlDocuments(text: string): YamlDocument[] {
-  return [...documentsIn(text)].filter(({ value }) => value !== null);
+  // kubectl splits a file into lines first, and ends the last one too.
+  return [...documentsIn(/[\r\n]$/.test(text) ? text : `${text}\n`)].filter(({ value }) => value !== null);
 }
 
 // eslint-disable-next-line no-control-regex -- These are the characters that YAML forbids.
@@ -54,16 +58,26 @@ function* documentsIn(raw: string): Generator<YamlDocument> {
 
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
-  const reader = new ValueReader(lineAt);
+  const reader = new ValueReader(text, lineAt);
   let start = 0;
   for (const { contents, errors, range } of syntaxTrees(text, lines)) {
     // go-yaml lets a comment follow a quote or a bracket without a space.
     const error = errors.find(({ message }) => !message.startsWith('Comments must be separated'));
-    if (error) throw new YamlError(describeSyntaxError(error.code), lineAt(error.pos[0]));
+    if (error) throw new YamlError(describeSyntaxError(error.code), lineAt(startOfFault(contents, error.pos[0])));
     const line = lineAt(contents?.range[0] ?? start);
     yield { value: reader.document(contents), line, lineOf: lineFinder(text.slice(start, range[2]), lineAt(start)) };
     start = range[2];
   }
+}
+
+/** A quote or bracket that is never closed is noticed where the document ends, but is best looked for where it opens. */
+function startOfFault(contents: ParsedNode | null, offset: number): number {
+  let start = offset;
+  visit(contents, (_key, node) => {
+    const opens = isScalar(node) ? node.type?.startsWith('QUOTE') : isCollection(node) && node.flow;
+    if (opens && isNode(node) && node.range?.[1] === offset) start = node.range[0];
+  });
+  return start;
 }
 
 /** Scalars stay text and keys may repeat: `ValueReader` decides both, and the parser's check of keys is quadratic. */
@@ -77,7 +91,7 @@ function* limitedTokens(text: string, lines: LineCounter): Generator<CST.Token> 
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   let count = 0;
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of new LenientLexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
       if (token.type === 'document') count = 0;
       yield token;
@@ -109,13 +123,16 @@ function lineFinder(text: string, firstLine: number): YamlDocument['lineOf'] {
 
 function outlineOf(text: string): Outline {
   const lines = new LineCounter();
-  const visit = (node: ParsedNode | null, head: ParsedNode): Outline => {
+  const outline = (node: ParsedNode | null, head: ParsedNode): Outline => {
     const { line } = lines.linePos(head.range[0]);
-    if (isSeq(node)) return { line, children: new Map(node.items.map((item, at) => [String(at), visit(item, item)])) };
+    if (isSeq(node))
+      return { line, children: new Map(node.items.map((item, at) => [String(at), outline(item, item)])) };
     if (!isMap(node)) return { line };
-    const children = new Map(node.items.map(({ key, value }) => [isScalar(key) ? key.source : '', visit(value, key)]));
+    const children = new Map(
+      node.items.map(({ key, value }) => [isScalar(key) ? key.source : '', outline(value, key)]),
+    );
     return { line, children };
   };
   const [document] = syntaxTrees(text, lines);
-  return document?.contents ? visit(document.contents, document.contents) : { line: 1 };
+  return document?.contents ? outline(document.contents, document.contents) : { line: 1 };
 }
