@@ -36,3 +36,10 @@ export function checkNesting(depth: number): void {
     throw new TemplateLimitError(`the template nests deeper than the limit of ${TEMPLATE_LIMITS.nesting} levels`);
   }
 }
+
+/** Counts one pass over a text or a list, and returns it. */
+export function spendOn<T>(value: T): T {
+  if (typeof value === 'string') spend(value.length / 16);
+  else if (Array.isArray(value)) spend(value.length / 4);
+  return value;
+}
