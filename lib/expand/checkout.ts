@@ -6,11 +6,14 @@ export interface Checkout {
   folders(): readonly string[];
   /** The sorted files that a Git pathspec matches, as a file generator finds them by default. `.` gives all. */
   glob(pathspec: string): readonly string[];
-  read(path: string): FileContent;
+  /** Why a path that `glob` gave cannot be read, if it cannot. */
+  faultOf(path: string): LinkFault | undefined;
+  /** The text of a file that `glob` gave and that has no fault. Links are followed. */
+  read(path: string): string;
 }
 
 /** `broken` is a link to nothing or to a folder. `outside` is a link that leaves the repository. */
-export type FileContent = { readonly text: string } | { readonly fault: 'broken' | 'outside' };
+export type LinkFault = 'broken' | 'outside';
 
 /** The checkout of a repository, or undefined if it was not given. */
 export type Checkouts = (url: string) => Checkout | undefined;
@@ -18,6 +21,7 @@ export type Checkouts = (url: string) => Checkout | undefined;
 export interface Tree {
   /** Files and links. */
   readonly files: readonly string[];
+  readonly linkFaults?: ReadonlyMap<string, LinkFault>;
   /** The paths inside submodules. Their folders count, but `git ls-files` does not list their files. */
   readonly submoduleFiles?: readonly string[];
 }
@@ -29,6 +33,7 @@ export function checkoutOf(list: () => Tree, read: Checkout['read']): Checkout {
   const matches = new Map<string, string[]>();
   return {
     read,
+    faultOf: (path) => (tree ??= list()).linkFaults?.get(path),
     folders: () => (folders ??= visibleFolders((tree ??= list()))),
     glob(pathspec) {
       const files = matches.get(pathspec) ?? (tree ??= list()).files.filter(fileMatcher(pathspec)).sort();

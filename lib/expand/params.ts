@@ -1,26 +1,19 @@
 // Rows of parameters: Go's map[string]any.
-import { isStringMap, stringMap, templateRenderer } from '../gotemplate';
+import { formatValue, isStringMap, isTypedList, stringMap } from '../gotemplate';
 import { isMap, type Json, type JsonMap, mapAt, mapValues, type Path, setKey, textAt, valueAt } from '../manifest/json';
 import type { Context } from './context';
 import { refuse } from './faults';
 
-let askGo: ReturnType<typeof templateRenderer> | undefined;
-
-/** The template engine knows how Go prints a value, and its Go type. */
-function printf(verb: '%v' | '%T', value: Json): string {
-  askGo ??= templateRenderer({ goTemplate: true });
-  return askGo(`{{ printf "${verb}" .value }}`, { value });
-}
-
+/** Go's `%v`. */
 export function textOf(value: Json): string {
-  return typeof value === 'string' ? value : printf('%v', value);
+  return typeof value === 'string' ? value : formatValue(value);
 }
 
 /** Every leaf under its dotted path, as text. Lists that Argo CD itself makes, such as `path.segments`, are leaves. */
 export function flatten(params: JsonMap): Record<string, string> {
   const flat: Record<string, string> = {};
   const visit = (value: Json, key: string): void => {
-    const opens = isMap(value) || (Array.isArray(value) && printf('%T', value) === '[]interface {}');
+    const opens = isMap(value) || (Array.isArray(value) && !isTypedList(value));
     if (opens) for (const [name, child] of Object.entries(value)) visit(child, `${key}.${name}`);
     else setKey(flat, key, textOf(value));
   };

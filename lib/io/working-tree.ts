@@ -6,7 +6,7 @@ import {
   checkoutOf,
   type Checkouts,
   checkoutsOf,
-  type FileContent,
+  type LinkFault,
   repositoryKey,
   type Tree,
 } from '../expand/checkout';
@@ -52,7 +52,7 @@ export function workingTree(folder: string): Checkout {
   const root = realpathSync.native(folder);
   return checkoutOf(
     () => refusingUnreadable(folder, () => listTree(root)),
-    (path) => refusingUnreadable(join(folder, path), () => readInside(root, path)),
+    (path) => refusingUnreadable(join(folder, path), () => readText(join(root, path))),
   );
 }
 
@@ -60,6 +60,7 @@ function listTree(root: string): Tree {
   const ignored = ignoredPaths(root);
   const files: string[] = [];
   const submoduleFiles: string[] = [];
+  const linkFaults = new Map<string, LinkFault>();
   const visit = (folder: string, outer: string[]): void => {
     const entries = readdirSync(join(root, folder), { withFileTypes: true });
     const found = folder !== '' && entries.some(({ name }) => name === '.git') ? submoduleFiles : outer;
@@ -68,10 +69,12 @@ function listTree(root: string): Tree {
       if (entry.name === '.git' || ignored.has(path)) continue;
       if (entry.isDirectory()) visit(path, found);
       else if (entry.isFile() || entry.isSymbolicLink()) found.push(path);
+      const fault = entry.isSymbolicLink() ? faultOfLink(root, path) : undefined;
+      if (fault) linkFaults.set(path, fault);
     }
   };
   visit('', files);
-  return { files, submoduleFiles };
+  return { files, linkFaults, submoduleFiles };
 }
 
 /** Folders end in a slash. A folder that is not the top of a Git working tree ignores nothing. */
@@ -90,12 +93,12 @@ function ignoredPaths(root: string): Set<string> {
   throw new InputError(`${root}: Git cannot say which files it ignores: ${error?.message ?? stderr.trim()}`);
 }
 
-function readInside(root: string, path: string): FileContent {
-  const file = join(root, path);
-  if (!existsSync(file)) return { fault: 'broken' };
-  const target = relative(root, realpathSync.native(file));
-  if (target.split(sep)[0] === '..' || isAbsolute(target)) return { fault: 'outside' };
-  return statSync(file).isFile() ? { text: readText(file) } : { fault: 'broken' };
+function faultOfLink(root: string, path: string): LinkFault | undefined {
+  const link = join(root, path);
+  if (!existsSync(link)) return 'broken';
+  const target = relative(root, realpathSync.native(link));
+  if (target.split(sep)[0] === '..' || isAbsolute(target)) return 'outside';
+  return statSync(link).isFile() ? undefined : 'broken';
 }
 
 function refusingUnreadable<T>(name: string, read: () => T): T {

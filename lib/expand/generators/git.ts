@@ -70,6 +70,15 @@ function matchingFiles(checkout: Checkout, patterns: readonly Pattern[]): [strin
     if (fault)
       refuse('generator', path, `"${pattern}" is outside the repository.`, 'Give a path relative to its root.');
     for (const file of checkout.glob(pattern)) {
+      // Argo CD reads the files that it excludes, too.
+      if (checkout.faultOf(file) === 'broken') {
+        refuse(
+          'generator',
+          path,
+          `${file} is a link to a folder or to nothing.`,
+          'Narrow the pattern, or mend the link.',
+        );
+      }
       if (exclude) found.delete(file);
       else found.set(file, path);
     }
@@ -81,11 +90,12 @@ function matchingFiles(checkout: Checkout, patterns: readonly Pattern[]): [strin
 const parsedFiles = new WeakMap<Checkout, Map<string, Json>>();
 
 function rowsIn(checkout: Checkout, file: string, path: Path): JsonMap[] {
+  if (checkout.faultOf(file)) throw new Unknown(path, `${file} is a link that leaves the repository.`);
   const parsed = parsedFiles.get(checkout) ?? new Map<string, Json>();
   parsedFiles.set(checkout, parsed);
   let content = parsed.get(file);
   try {
-    content ??= parseYamlValue(textIn(checkout, file, path)) ?? {};
+    content ??= parseYamlValue(checkout.read(file)) ?? {};
   } catch (error) {
     throw yamlFault(error, 'generator', path, `The file ${file}`);
   }
@@ -94,18 +104,6 @@ function rowsIn(checkout: Checkout, file: string, path: Path): JsonMap[] {
   return (
     rowsOf(isMap(content) ? [content] : content) ??
     refuse('generator', path, `The file ${file} is neither a map nor a list of maps.`, fix)
-  );
-}
-
-function textIn(checkout: Checkout, file: string, path: Path): string {
-  const content = checkout.read(file);
-  if ('text' in content) return content.text;
-  if (content.fault === 'outside') throw new Unknown(path, `${file} is a link that leaves the repository.`);
-  return refuse(
-    'generator',
-    path,
-    `${file} is a link to a folder or to nothing.`,
-    'Narrow the pattern, or mend the link.',
   );
 }
 

@@ -31,15 +31,19 @@ export interface PreparedGenerator {
   readonly rows: (options: JsonMap) => JsonMap[];
 }
 
-/** The generators that one entry of a `generators` list names. Argo CD passes over a top-level entry that names none. */
-export function generatorsIn(entry: JsonMap, path: Path, context: Context): PreparedGenerator[] {
+/** The generators that one entry of a `generators` list names. */
+export function generatorsIn(
+  entry: JsonMap,
+  path: Path,
+  context: Context,
+): [PreparedGenerator, ...PreparedGenerator[]] {
   const { gaps, budget } = context;
   const selects = gaps.attempt(() => [selectorOf(entry.selector, [...path, 'selector'], { anyValue: true })])[0];
   const select = (rows: JsonMap[]): JsonMap[] =>
     entry.selector ? rows.flatMap((row) => gaps.attempt(() => (selects?.(flatten(row)) ? [row] : []))) : rows;
-  return Object.entries(GENERATORS)
+  const [first, ...others] = Object.entries(GENERATORS)
     .filter(([type]) => entry[type] !== undefined)
-    .map(([type, generate]) => ({
+    .map(([type, generate]): PreparedGenerator => ({
       type,
       rows(options) {
         const rows = gaps.attempt(() => generate(options, [...path, type], context));
@@ -47,6 +51,10 @@ export function generatorsIn(entry: JsonMap, path: Path, context: Context): Prep
         return select(rows);
       },
     }));
+  if (first) return [first, ...others];
+  // At the top level, Argo CD's API refuses this, while its controller passes over it and deletes what it once made.
+  const fix = `Use one of ${Object.keys(GENERATORS).join(', ')}. A matrix or merge can be nested only one level deep.`;
+  return refuse('generator', path, 'This entry names no generator that Argo CD knows here.', fix);
 }
 
 /** See `Context.child`. A child's own template is rendered along with its options, and then ignored. */
@@ -56,10 +64,6 @@ export function prepareChild(raw: JsonMap, path: Path, context: Context): (param
     refuse: (field, message, fix) => refuse('malformed', field, `The value ${message}.`, fix),
   });
   const [generator, ...others] = generatorsIn(entry, path, context);
-  if (!generator) {
-    const fix = 'Name one generator. A matrix or merge can be nested only one level deep.';
-    return refuse('generator', path, 'This entry names no generator that Argo CD knows here.', fix);
-  }
   if (others.length > 0) {
     refuse('generator', path, 'This entry names more than one generator.', 'Start each generator with its own "-".');
   }
