@@ -162,7 +162,7 @@ export function unknownOrder(): TemplateUnresolvedError {
 /** `reflect.DeepEqual` */
 export function deepEqual(a: Value, b: Value, depth = 0): boolean {
   checkNesting(depth);
-  spend(1);
+  spend(Array.isArray(a) || isDict(a) ? 10 : 1);
   if (typeOf(a) !== typeOf(b) || isNil(a) !== isNil(b)) return false;
   if (a instanceof Unordered || b instanceof Unordered) throw unknownOrder();
   if (a instanceof Struct) throw new TemplateUnresolvedError(`comparing two ${a.type} in depth is not reproduced`);

@@ -11,7 +11,6 @@ import {
   isStringMap,
   isTrue,
   keysOf,
-  kindOf,
   setEntry,
   stringList,
   Struct,
@@ -58,8 +57,7 @@ function mergeInto(target: Dict, source: Dict, overwrites: boolean, depth: numbe
       throw new TemplateUnresolvedError('merging a version is not reproduced');
     }
     if (isDict(old) && isDict(given)) mergeInto(old, given, overwrites, depth + 1);
-    const isFirmList = kindOf(old) === 'slice' && kindOf(given) !== 'slice' && given !== null;
-    const isKept = isTrue(old) && (!overwrites || isFirmList || (isDict(old) && isDict(given)));
+    const isKept = isTrue(old) && (!overwrites || (isDict(old) && isDict(given)));
     if (!isKept && (overwrites || given !== null)) setEntry(target, key, given);
   }
 }

@@ -6,6 +6,9 @@ import { asNil, deepEqual, isTrue, stringList, typeOf, unknownOrder, Unordered, 
 import { toInteger } from './arithmetic';
 import { cheap, fn, type Functions, mutating, variadic, withMustTwins } from './define';
 
+/** In Go, a slice and its list are the same memory. */
+const overlapping = new WeakSet<Value[]>();
+
 function inOrder(list: Value): Value[] {
   if (list instanceof Unordered) throw unknownOrder();
   return inAnyOrder(list);
@@ -51,8 +54,12 @@ function sortAlpha(value: Value): Value {
   if (value instanceof Unordered) return toStrings(value.items).sort(compareText);
   if (!Array.isArray(value)) return stringList([show(value)]);
   const sorted = toStrings(value).sort(compareText);
+  if (typeOf(value) !== '[]string') return sorted;
   // Go sorts a []string where it is.
-  return typeOf(value) === '[]string' ? Object.assign(value, sorted) : sorted;
+  if (overlapping.has(value) && !deepEqual(value, sorted)) {
+    throw new TemplateUnresolvedError('sorting a list that shares its items with a slice is not reproduced');
+  }
+  return Object.assign(value, sorted);
 }
 
 function slice(list: Value, bounds: readonly Value[]): Value {
@@ -63,7 +70,9 @@ function slice(list: Value, bounds: readonly Value[]): Value {
     throw new TemplateUnresolvedError("past the end of a list, Go fails or not by the list's spare capacity");
   }
   checkBounds(start, end, items.length);
-  return withType(typeOf(items), items.slice(start, end));
+  const part = withType(typeOf(items), items.slice(start, end));
+  overlapping.add(items).add(part);
+  return part;
 }
 
 function chunk(size: number, list: Value): Value {

@@ -1,5 +1,5 @@
 import type * as Library from 're2js';
-import { TemplateError } from '../errors';
+import { TemplateError, TemplateUnresolvedError } from '../errors';
 import { checkSize, spend } from '../limits';
 
 export interface Match {
@@ -27,7 +27,12 @@ export function compileRegex(pattern: string): Library.RE2JS {
     cache.set(pattern, regex);
     return regex;
   } catch (error) {
-    throw error instanceof RE2JSSyntaxException ? new TemplateError(error.message) : error;
+    if (!(error instanceof RE2JSSyntaxException)) throw error;
+    // Go allows this, and the library does not.
+    if (error.getDescription().startsWith('duplicate')) {
+      throw new TemplateUnresolvedError('two groups of one name are not reproduced');
+    }
+    throw new TemplateError(`invalid regular expression: ${error.getDescription()}`);
   }
 }
 
