@@ -17,9 +17,11 @@ export const list: Generator = (options, path, { goTemplate, gaps }) => [
 function stringParams(element: JsonMap, path: Path): JsonMap {
   const params: JsonMap = {};
   const add = (name: string, value: Json, ...field: Path): void => {
-    if (typeof value === 'string') return setKey(params, name, value);
-    const message = `"${name}" is ${describeType(value)}, and without goTemplate a list's parameters must be strings.`;
-    refuse('generator', [...path, ...field], message, 'Put the value in quotes, or set goTemplate: true.');
+    if (typeof value !== 'string') {
+      const message = `"${name}" is ${describeType(value)}, and without goTemplate a list's parameters must be strings.`;
+      refuse('generator', [...path, ...field], message, 'Put the value in quotes, or set goTemplate: true.');
+    }
+    setKey(params, name, value);
   };
   for (const [key, value] of Object.entries(element)) {
     if (key !== 'values') add(key, value, key);
