@@ -5,7 +5,7 @@ import { TemplateError } from './errors';
 import type { MissingKey } from './evaluate';
 import { Execution } from './execute';
 import { fieldsIn } from './fields';
-import { checkSize } from './limits';
+import { checkLength, checkSize } from './limits';
 import { Parser } from './parser';
 import { trimSpace } from './text';
 import { entry } from './values';
@@ -42,7 +42,7 @@ export function compileTemplate(text: string, { goTemplate, goTemplateOptions }:
   if (!goTemplate) return compileFastTemplate(text);
   const missingKey = readOptions(goTemplateOptions ?? []);
   if (!text.includes('{{')) return plainText(text);
-  checkSize(text.length);
+  checkLength(text);
   const program = new Parser(text).program();
   return {
     render: (params) => new Execution(program, text).run(params, missingKey),

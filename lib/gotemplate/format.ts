@@ -71,6 +71,7 @@ function formatScalar(value: string | number | bigint | boolean, directive: Dire
 function formatString(text: string, directive: Directive): string | undefined {
   const { verb, flags, precision } = directive;
   if (verb === 'v' || verb === 's') return pad(truncated(text, directive), directive);
+  spend(text.length);
   if (verb === 'q') {
     const kept = truncated(text, directive);
     const isRaw = flags.includes('#') && !/[^\t -_a-~\x80-\ufefe\uff00-\uffff]/.test(kept);
@@ -114,6 +115,8 @@ function formatNumber(value: number, directive: Directive): string | undefined {
     return pad(Number.isNaN(value) ? 'NaN' : value > 0 ? '+Inf' : '-Inf', directive);
   }
   if ('bxX'.includes(verb) || flags.includes('#') || !Number.isFinite(value)) throw notReproduced(directive, value);
+  // Rounding takes every exact digit, and a small float has hundreds.
+  if (verb !== 'v' || precision !== undefined) spend(20);
   const digits = formatFloat(Math.abs(value), 'eE'.includes(verb) ? 'e' : 'fF'.includes(verb) ? 'f' : 'g', precision);
   const sign = signOf(value < 0 || Object.is(value, -0), directive);
   const text = sign + (padsWithZeros(directive) ? digits.padStart(width - sign.length, '0') : digits);
@@ -131,12 +134,17 @@ function padsWithZeros({ flags }: Directive): boolean {
 }
 
 function truncated(text: string, { precision }: Directive): string {
-  return precision === undefined ? text : runes(spendOn(text)).slice(0, precision).join('');
+  return precision === undefined
+    ? text
+    : runes(text.slice(0, precision * 2))
+        .slice(0, precision)
+        .join('');
 }
 
 function pad(text: string, directive: Directive): string {
   if (directive.width === undefined) return text;
   checkSize(directive.width);
+  spend(text.length / 2);
   const fill = (padsWithZeros(directive) ? '0' : ' ').repeat(Math.max(directive.width - runes(text).length, 0));
   return directive.flags.includes('-') ? text + fill : fill + text;
 }

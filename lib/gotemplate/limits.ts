@@ -2,6 +2,8 @@ import { TemplateLimitError } from './errors';
 
 /** What one rendering of one template may use. */
 export const TEMPLATE_LIMITS = {
+  /** Characters in a Go template. By default, Kubernetes stores no object as large. */
+  length: 1_600_000,
   /** Actions, calls and turns of a loop. Work on a long text or list counts by its size. */
   steps: 5_000_000,
   /** Characters in the output, or in any text on the way to it. */
@@ -21,6 +23,12 @@ export function spend(count: number): void {
   steps += count;
   if (steps > TEMPLATE_LIMITS.steps) {
     throw new TemplateLimitError(`the template takes more than the limit of ${TEMPLATE_LIMITS.steps} steps`);
+  }
+}
+
+export function checkLength(template: string): void {
+  if (template.length > TEMPLATE_LIMITS.length) {
+    throw new TemplateLimitError(`the template is longer than the limit of ${TEMPLATE_LIMITS.length} characters`);
   }
 }
 

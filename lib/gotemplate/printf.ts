@@ -1,6 +1,6 @@
 import { TemplateUnresolvedError } from './errors';
 import { format, show } from './format';
-import { checkSize } from './limits';
+import { checkSize, spend } from './limits';
 import { joinText } from './text';
 import { integerOf, typeOf, type Value } from './values';
 
@@ -45,6 +45,7 @@ export function sprintf(pattern: string, args: readonly Value[]): string {
   let [result, end] = ['', 0];
   for (const match of pattern.matchAll(DIRECTIVE)) {
     const text = expand(match);
+    spend(2);
     checkSize((size += text.length));
     result += pattern.slice(end, match.index) + text;
     end = match.index + match[0].length;

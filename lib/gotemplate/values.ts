@@ -58,7 +58,7 @@ const types = new WeakMap<object, string>();
 const nils = new WeakSet<object>();
 
 export function withType<T extends Value[] | Dict>(type: string, collection: T): T {
-  types.set(collection, type);
+  if (type !== ANY_LIST && type !== ANY_MAP) types.set(collection, type);
   return collection;
 }
 
@@ -179,7 +179,7 @@ export function deepEqual(a: Value, b: Value, depth = 0): boolean {
 
 export function deepCopy(value: Value, depth = 0): Value {
   checkNesting(depth);
-  spend(1);
+  spend(typeof value === 'object' ? 10 : 1);
   if (isNil(value)) return value;
   const copy = (child: Value): Value => deepCopy(child, depth + 1);
   if (Array.isArray(value)) return withType(typeOf(value), value.map(copy));

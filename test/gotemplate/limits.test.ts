@@ -10,8 +10,10 @@ test.each([
   ['a long list', '{{until 1000000000}}', 'steps'],
   ['a list that doubles', '{{$a := list 1}}{{range 100}}{{$a = concat $a $a}}{{end}}', 'steps'],
   ['comparing a list that doubles in depth', `${DOUBLED_LIST}{{deepEqual $a $a}}`, 'steps'],
+  ['copying a list that doubles in depth', `${DOUBLED_LIST}{{deepCopy $a}}`, 'steps'],
   ['work on a long text', '{{$a := repeat 1000000 "a"}}{{range 100000}}{{$_ := upper $a}}{{end}}', 'steps'],
   ['a search that starts over at each match', '{{regexFindAll "a*b|a{1,20}" (repeat 200000 "a") -1}}', 'steps'],
+  ['a long template', '{{1}}'.repeat(400_000), 'longer'],
   ['a long output', '{{range 100000}}{{repeat 100 "a"}}{{end}}', 'characters'],
   ['a long text', '{{repeat 1000000000000 "a"}}', 'characters'],
   ['a text that doubles', '{{$a := "a"}}{{range 100}}{{$a = print $a $a}}{{end}}', 'characters'],
@@ -54,3 +56,7 @@ test.each(Object.entries({ ...arbitraries, anyText: fc.string({ unit: 'binary' }
     fc.assert(fc.property(arbitrary, ends), { seed: 1, numRuns: 500 });
   },
 );
+
+test('building a text of 50,000 characters in 500 turns is within the limits', () => {
+  expect(render('{{$a := ""}}{{range 500}}{{$a = printf "%s%100d" $a .}}{{end}}{{len $a}}')).toBe('50000');
+});

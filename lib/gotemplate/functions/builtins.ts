@@ -19,7 +19,7 @@ import {
   Unordered,
   type Value,
 } from '../values';
-import { cheap, fn, type Functions, type TemplateFunction, variadic } from './define';
+import { cheap, copying, fn, type Functions, type TemplateFunction, variadic } from './define';
 import { percentEncode } from './url';
 
 const HTML: Partial<Record<string, string>> = { '"': '&#34;', "'": '&#39;', '&': '&amp;', '<': '&lt;', '>': '&gt;' };
@@ -105,9 +105,9 @@ export const builtins: Functions = {
   call: variadic(['any'], 'any', (callee) => {
     throw new TemplateError(`non-function of type ${typeOf(callee)}`);
   }),
-  print: variadic([], 'any', sprint),
+  print: copying(variadic([], 'any', sprint)),
   println: variadic([], 'any', (values) => `${joinText(values.map(show), ' ')}\n`),
-  printf: variadic(['string'], 'any', sprintf),
+  printf: copying(variadic(['string'], 'any', sprintf)),
   html: escaper((text) => text.replace(/["'&<>\0]/g, (rune) => HTML[rune] ?? '\ufffd')),
   js: escaper((text) => text.replace(/\W/gu, escapeScript)),
   urlquery: escaper((text) => percentEncode(text, ' ').replaceAll(' ', '+')),

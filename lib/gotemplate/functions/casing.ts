@@ -1,4 +1,5 @@
 import { TemplateUnresolvedError } from '../errors';
+import { spend } from '../limits';
 import { isAscii, lower, SPACE, upper } from '../text';
 import { fn, type Functions } from './define';
 
@@ -47,6 +48,7 @@ function pascalCase(text: string): string {
 
 /** A number joins the word before it (`http2_server`), unless small letters follow it (`http_2xx`). */
 function joinWords(text: string, connector: string): string {
+  spend(text.length * 4);
   const words = Array.from(requireAscii(text).matchAll(WORD), (match) => ({
     text: match[0],
     kind: WORD_KINDS.find((_, index) => match[index + 1] === match[0]),

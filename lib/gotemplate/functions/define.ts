@@ -22,8 +22,11 @@ export interface TemplateFunction {
   readonly stopsAt?: boolean;
   /** It may change an argument in place. */
   readonly mutates?: boolean;
-  /** Its cost does not grow with its arguments. */
-  readonly isCheap?: boolean;
+  /**
+   * How its work grows with its arguments and result: not at all, as a copy's does, or character by character.
+   * @default 'each'
+   */
+  readonly cost?: 'none' | 'copy' | 'each';
   readonly run: (args: Value[]) => Value;
 }
 
@@ -53,7 +56,12 @@ export function variadic(parameters: readonly Parameter[], rest: Parameter, run:
 }
 
 export function cheap(definition: TemplateFunction): TemplateFunction {
-  return { ...definition, isCheap: true };
+  return { ...definition, cost: 'none' };
+}
+
+/** For the functions with which a template builds up a long text, turn by turn. */
+export function copying(definition: TemplateFunction): TemplateFunction {
+  return { ...definition, cost: 'copy' };
 }
 
 export function mutating(definition: TemplateFunction): TemplateFunction {

@@ -20,7 +20,8 @@ export function compileRegex(pattern: string): Library.RE2JS {
   // eslint-disable-next-line @typescript-eslint/no-require-imports, @typescript-eslint/no-unsafe-assignment
   const { RE2JS, RE2JSSyntaxException }: typeof Library = require('re2js');
   try {
-    spend(100 + pattern.length * 50);
+    // A counted repeat compiles to as many as a thousand copies.
+    spend(100 + pattern.length * (pattern.includes('{') ? 500 : 50));
     const regex = RE2JS.compile(pattern);
     spend(regex.programSize() * 5);
     if (cache.size >= CACHE_SIZE) cache.clear();

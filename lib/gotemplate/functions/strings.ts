@@ -15,7 +15,7 @@ import {
   upper,
 } from '../text';
 import { stringList, stringMap } from '../values';
-import { fn, type Functions, type TemplateFunction, variadic } from './define';
+import { copying, fn, type Functions, type TemplateFunction, variadic } from './define';
 
 /** `strings.SplitN` */
 function split(text: string, separator: string, limit = -1): string[] {
@@ -98,7 +98,7 @@ export const strings: Functions = {
   trimSuffix: fn(['string', 'string'], (suffix, text) =>
     text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text,
   ),
-  contains: fn(['string', 'string'], (part, text) => text.includes(part)),
+  contains: copying(fn(['string', 'string'], (part, text) => text.includes(part))),
   hasPrefix: fn(['string', 'string'], (prefix, text) => text.startsWith(prefix)),
   hasSuffix: fn(['string', 'string'], (suffix, text) => text.endsWith(suffix)),
   trunc: fn(['int', 'string'], (count, text) =>
@@ -126,7 +126,7 @@ export const strings: Functions = {
   wrapWith: fn(['int', 'string', 'string'], (columns, lineBreak, text) => wrap(text, columns, lineBreak, true)),
   quote: spaced((text) => goQuote(text)),
   squote: spaced((text) => `'${text}'`),
-  cat: spaced((text) => text),
+  cat: copying(spaced((text) => text)),
   indent: fn(['int', 'string'], indent),
   nindent: fn(['int', 'string'], (spaces, text) => `\n${indent(spaces, text)}`),
   replace: fn(['string', 'string', 'string'], replace),
