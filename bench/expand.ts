@@ -1,4 +1,5 @@
 // Expands 10,000 Applications from one matrix, here and in real Argo CD. Run `npm run build` first.
+// An argument sets the number of runs.
 import { deepStrictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -8,7 +9,7 @@ import { type Json, listAt, valueAt } from '../lib/manifest/json';
 import { parseYamlValue } from '../lib/manifest/yaml-reader';
 
 const ROOT = join(__dirname, '..');
-const RUNS = 3;
+const RUNS = Number(process.argv[2] ?? 3);
 const TARGET = 0.1;
 
 const rows = (row: (index: number) => Json): Json => ({

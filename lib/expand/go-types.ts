@@ -143,7 +143,7 @@ const TERMINAL_GENERATORS = {
     values,
   }),
   ...each(generator({}), 'scmProvider clusterDecisionResource pullRequest plugin'),
-  selector: SELECTOR,
+  selector: pointer(SELECTOR),
 };
 
 /** A child of a matrix or merge. Argo CD stores one that is itself a matrix or merge as plain JSON. */

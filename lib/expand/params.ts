@@ -4,6 +4,19 @@ import { isMap, type Json, type JsonMap, mapAt, mapValues, type Path, setKey, te
 import type { Context } from './context';
 import { refuse } from './faults';
 
+const nilRows = new WeakSet<JsonMap>();
+
+/** An empty row that is Go's nil map, which can be read but not written to. */
+export function nilRow(): JsonMap {
+  const row = {};
+  nilRows.add(row);
+  return row;
+}
+
+export function isNilRow(row: JsonMap): boolean {
+  return nilRows.has(row);
+}
+
 /** Go's `%v`. */
 export function textOf(value: Json): string {
   return typeof value === 'string' ? value : formatValue(value);

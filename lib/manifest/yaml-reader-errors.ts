@@ -4,6 +4,8 @@ import type { ErrorCode } from 'yaml';
 export const YAML_LIMITS = {
   /** Scalars, indicators, line breaks and runs of spaces in one document. The parser holds them all at once. */
   tokens: 1_000_000,
+  /** Documents in one file. */
+  documents: 200_000,
   /** Scalars, lists and maps in one file. */
   values: 2_000_000,
   /** Values that aliases repeat in one file. A long string counts once for each 100 characters. */
@@ -27,6 +29,7 @@ export class YamlLimitError extends YamlError {
     const most = YAML_LIMITS[limit].toLocaleString('en');
     const messages = {
       tokens: `A document is past the limit of ${most} tokens. Split it into several documents.`,
+      documents: `The file is past the limit of ${most} documents. Split it into several files.`,
       values: `The file is past the limit of ${most} values. Split it into several files.`,
       aliased: `Aliases repeat more than the limit of ${most} values. Use fewer aliases inside anchors.`,
       depth: `Values are nested deeper than the limit of ${most} levels. Flatten them.`,

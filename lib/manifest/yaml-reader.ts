@@ -90,11 +90,14 @@ function syntaxTrees(text: string, lines: LineCounter): Iterable<Document.Parsed
 function* limitedTokens(text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
-  let count = 0;
+  let [count, documents] = [0, 0];
   for (const lexeme of new LenientLexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
-      if (token.type === 'document') count = 0;
+      if (token.type === 'document') [count, documents] = [0, documents + 1];
+      if (documents > YAML_LIMITS.documents) throw new YamlLimitError('documents', lines.lineStarts.length);
       yield token;
+      // The document is refused at its first error, and each further one would cost a stack trace.
+      if (token.type === 'error') return;
     }
     if (++count > YAML_LIMITS.tokens) throw new YamlLimitError('tokens', lines.lineStarts.length);
     if (parser.stack.length > YAML_LIMITS.depth + 2) throw new YamlLimitError('depth', lines.lineStarts.length);

@@ -32,16 +32,14 @@ export interface PreparedGenerator {
 }
 
 /** The generators that one entry of a `generators` list names. */
-export function generatorsIn(
-  entry: JsonMap,
-  path: Path,
-  context: Context,
-): [PreparedGenerator, ...PreparedGenerator[]] {
+export function generatorsIn(entry: JsonMap, path: Path, context: Context): PreparedGenerator[] {
+  // At the top level, Argo CD's API refuses this, while its controller passes over it and deletes what it once made.
+  if (isEmpty(entry)) refuseUnknown(path);
   const { gaps, budget } = context;
   const selects = gaps.attempt(() => [selectorOf(entry.selector, [...path, 'selector'], { anyValue: true })])[0];
   const select = (rows: JsonMap[]): JsonMap[] =>
     entry.selector ? rows.flatMap((row) => gaps.attempt(() => (selects?.(flatten(row)) ? [row] : []))) : rows;
-  const [first, ...others] = Object.entries(GENERATORS)
+  return Object.entries(GENERATORS)
     .filter(([type]) => entry[type] !== undefined)
     .map(([type, generate]): PreparedGenerator => ({
       type,
@@ -51,8 +49,9 @@ export function generatorsIn(
         return select(rows);
       },
     }));
-  if (first) return [first, ...others];
-  // At the top level, Argo CD's API refuses this, while its controller passes over it and deletes what it once made.
+}
+
+function refuseUnknown(path: Path): never {
   const fix = `Use one of ${Object.keys(GENERATORS).join(', ')}. A matrix or merge can be nested only one level deep.`;
   return refuse('generator', path, 'This entry names no generator that Argo CD knows here.', fix);
 }
@@ -64,6 +63,7 @@ export function prepareChild(raw: JsonMap, path: Path, context: Context): (param
     refuse: (field, message, fix) => refuse('malformed', field, `The value ${message}.`, fix),
   });
   const [generator, ...others] = generatorsIn(entry, path, context);
+  if (!generator) refuseUnknown(path);
   if (others.length > 0) {
     refuse('generator', path, 'This entry names more than one generator.', 'Start each generator with its own "-".');
   }

@@ -2,7 +2,7 @@ import { describeType, isMap, type Json, type JsonMap, listAt, type Path, setKey
 import { parseYamlValue } from '../../manifest/yaml-reader';
 import type { Generator } from '../context';
 import { refuse, Unknown, yamlFault } from '../faults';
-import { copyParams } from '../params';
+import { copyParams, nilRow } from '../params';
 import { holdsPlaceholder } from '../placeholders';
 
 export const list: Generator = (options, path, { goTemplate, gaps }) => [
@@ -15,7 +15,7 @@ export const list: Generator = (options, path, { goTemplate, gaps }) => [
 ];
 
 function stringParams(element: JsonMap, path: Path): JsonMap {
-  const params: JsonMap = {};
+  const params: JsonMap = Object.keys(element).length > 0 ? {} : nilRow();
   const add = (name: string, value: Json, ...field: Path): void => {
     if (typeof value !== 'string') {
       const message = `"${name}" is ${describeType(value)}, and without goTemplate a list's parameters must be strings.`;
@@ -49,6 +49,6 @@ function yamlElements(text: string, path: Path): JsonMap[] {
 /** What Go decodes into `[]map[string]any`, or undefined if it fails to. */
 export function rowsOf(value: Json): JsonMap[] | undefined {
   if (!Array.isArray(value)) return undefined;
-  const rows = value.map((row) => row ?? {});
-  return rows.every(isMap) ? rows.map(copyParams) : undefined;
+  if (!value.every((row) => row === null || isMap(row))) return undefined;
+  return value.map((row) => (row ? copyParams(row) : nilRow()));
 }

@@ -1,7 +1,7 @@
 import { isMap, type Json, type JsonMap, listAt, mapAt, type Path, setKey, textAt, valueAt } from '../../manifest/json';
 import type { Generator } from '../context';
 import { refuse, Unknown } from '../faults';
-import { override } from '../params';
+import { isNilRow, override } from '../params';
 import { holdsPlaceholder } from '../placeholders';
 
 /** The rows of the first generator, each overridden by the rows of the others that have the same merge keys. */
@@ -38,13 +38,27 @@ export const merge: Generator = (options, path, { child, goTemplate, gaps }) => 
     for (const [id, row] of merged) {
       const overrides = layer.rows.get(id);
       if (overrides && goTemplate) override(row, overrides, layer.path, onWrite);
-      else if (overrides) for (const [key, value] of Object.entries(overrides)) setKey(row, key, value);
+      else if (overrides) overrideFlat(row, overrides, layer.path);
       // A row that we cannot see might override this one.
       else if (!layer.complete) merged.delete(id);
     }
   }
   return [...merged.values()];
 };
+
+function overrideFlat(row: JsonMap, overrides: JsonMap, path: Path): void {
+  for (const [key, value] of Object.entries(overrides)) {
+    if (isNilRow(row)) {
+      refuse(
+        'generator',
+        path,
+        'Argo CD panics when it merges into an empty element.',
+        'Give that element the mergeKeys.',
+      );
+    }
+    setKey(row, key, value);
+  }
+}
 
 /** A merge key is one top-level key, even if it has dots. */
 function byMergeKeys(rows: readonly JsonMap[], keys: readonly string[], path: Path): Map<string, JsonMap> {

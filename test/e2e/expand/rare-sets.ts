@@ -4,11 +4,16 @@ import type { JsonMap } from '../../../lib/manifest/json';
 const list = (...elements: JsonMap[]) => ({ list: { elements } });
 const matrix = (...generators: JsonMap[]) => ({ matrix: { generators } });
 const merge = (key: string, ...generators: JsonMap[]) => ({ merge: { mergeKeys: [key], generators } });
+const named = (name: string) => ({ metadata: { name }, spec: { project: 'default' } });
 
 function setOf(generator: JsonMap, more: JsonMap = {}): JsonMap {
-  const template = { metadata: { name: '{{ toJson . }}' }, spec: { project: 'default' } };
-  const spec = { goTemplate: true, generators: [generator], template, ...more };
-  return { apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', metadata: { name: 'rare' }, spec };
+  const spec = { goTemplate: true, generators: [generator], template: named('{{ toJson . }}'), ...more };
+  return {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'ApplicationSet',
+    metadata: { name: 'rare', namespace: 'argocd' },
+    spec,
+  };
 }
 
 export const RARE_SETS = [
@@ -31,7 +36,14 @@ export const RARE_SETS = [
   setOf(matrix(list({ items: [{ a: 1 }, { a: 2 }] }), { list: { elementsYaml: '{{ .items | toJson }}' } })),
   setOf(matrix(list({ a: 'b' }), { matrix: { Generators: [{ LIST: { elements: [{ c: '{{ .a }}' }] } }, list({})] } })),
   setOf(matrix(list(), matrix(list({ a: 'b' })))),
-  setOf({ clusters: { flatList: true, selector: { matchLabels: { env: 'none' } } } }),
+  setOf(
+    { clusters: { flatList: true, selector: { matchLabels: { env: 'none' } } } },
+    { template: named('{{ len .clusters }}') },
+  ),
+  setOf({ selector: {} }),
+  setOf(merge('id', list({}), list({ a: 'b' })), { goTemplate: false }),
+  setOf(merge('id', list({}), list({ a: 'b' }))),
+  setOf(merge('id', list({ values: {} }), list({ a: 'b' })), { goTemplate: false }),
   setOf(list({}), { templatePatch: 'spec: {info: [{name: "{{ len . }}"}]}' }),
   setOf(list({ a: 'b' }), { templatePatch: 'spec:\n  source:\n    helm:\n      values: |\n        a: {{ .a }}' }),
 ];
