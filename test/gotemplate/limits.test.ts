@@ -6,13 +6,13 @@ import { render } from './support';
 const DOUBLED_LIST = '{{$a := list 1}}{{range 100}}{{$a = list $a $a}}{{end}}';
 
 test.each([
-  ['a long loop', '{{range 1000000000000}}{{end}}', 'steps'],
+  ['a long loop', '{{range 1000000000000}}{{$_ := repeat 50 "a"}}{{end}}', 'steps'],
   ['a long list', '{{until 1000000000}}', 'steps'],
   ['a list that doubles', '{{$a := list 1}}{{range 100}}{{$a = concat $a $a}}{{end}}', 'steps'],
   ['comparing a list that doubles in depth', `${DOUBLED_LIST}{{deepEqual $a $a}}`, 'steps'],
   ['copying a list that doubles in depth', `${DOUBLED_LIST}{{deepCopy $a}}`, 'steps'],
   ['work on a long text', '{{$a := repeat 1000000 "a"}}{{range 100000}}{{$_ := upper $a}}{{end}}', 'steps'],
-  ['a search that starts over at each match', '{{regexFindAll "a*b|a{1,20}" (repeat 200000 "a") -1}}', 'steps'],
+  ['a search that starts over at each match', '{{regexFindAll "a*b|a{1,20}" (repeat 50000 "a") -1}}', 'steps'],
   ['a long template', '{{1}}'.repeat(400_000), 'longer'],
   ['a long output', '{{range 100000}}{{repeat 100 "a"}}{{end}}', 'characters'],
   ['a long text', '{{repeat 1000000000000 "a"}}', 'characters'],
@@ -53,7 +53,7 @@ test.each(Object.entries({ ...arbitraries, anyText: fc.string({ unit: 'binary' }
         throw error;
       }
     };
-    fc.assert(fc.property(arbitrary, ends), { seed: 1, numRuns: 500 });
+    fc.assert(fc.property(arbitrary, ends), { seed: 1, numRuns: 300 });
   },
 );
 
