@@ -1,9 +1,24 @@
 // Options that several commands share.
-import { InvalidArgumentError, Option } from 'commander';
+import { Argument, InvalidArgumentError, Option } from 'commander';
 import type { Shell } from '../io/process';
 import type { Invocation } from './invocation';
 
 const LONGEST_TIMEOUT_SECONDS = 3600;
+
+export function pathsArgument(): Argument {
+  return new Argument('<path...>', 'a file, a folder with all below it, or - for standard input').argParser(collect);
+}
+
+/** Gives `repo?: string[]`, which `readInput` opens. */
+export function repoOption(): Option {
+  const description = 'a checkout of the repository at URL, or without URL of every repository (repeatable)';
+  return new Option('--repo <[URL=]DIR>', description).argParser(collect);
+}
+
+/** The first format is the default. */
+export function formatOption(...formats: readonly [string, ...string[]]): Option {
+  return new Option('--format <format>', 'how to write the result').choices(formats).default(formats[0]);
+}
 
 export function distOption(): Option {
   return new Option('--dist <folder>', 'the synthesized output').default('dist').argParser(notEmpty);
@@ -26,6 +41,10 @@ export function notEmpty(value: string): string {
 
 export function shellFor({ host }: Invocation, timeoutSeconds: number): Shell {
   return { env: host.env, timeoutSeconds, relay: (text) => host.stderr.write(text) };
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, notEmpty(value)];
 }
 
 function seconds(value: string): number {
