@@ -1,11 +1,24 @@
 // What a trip through a Go struct does to JSON, and how mergo merges two such structs.
-import { describeType, isMap, type Json, type JsonMap, mapAt, type Path, setKey, valueAt } from '../manifest/json';
+import {
+  describeType,
+  isMap,
+  type Json,
+  type JsonMap,
+  mapAt,
+  type Path,
+  pointerTo,
+  setKey,
+  valueAt,
+} from '../manifest/json';
+import { refuse, Unknown } from './faults';
 import { childType, type GoType } from './go-types';
+import { holdsPlaceholder } from './placeholders';
 
 export interface Decoding {
   /** Go's decoder ignores the case of field names. The API server has already dropped such fields where it has a schema. */
   readonly anyCase?: boolean;
-  readonly refuse: (path: Path, message: string, fix: string) => never;
+  /** For a patch: the field of the set that holds its text, to which faults are tied. */
+  readonly patchPath?: Path;
 }
 
 const EXPECTED = {
@@ -19,7 +32,7 @@ const EXPECTED = {
 };
 
 /** Decodes and encodes again: unknown and empty fields go, and those that are always written appear. */
-export function roundTrip(type: GoType, value: Json, path: Path, decoding: Decoding): JsonMap {
+export function roundTrip(type: GoType, value: Json, path: Path, decoding: Decoding = {}): JsonMap {
   return mapAt(decode(type, value, path, decoding));
 }
 
@@ -35,9 +48,15 @@ function decode(type: GoType, value: Json, path: Path, decoding: Decoding): Json
     return Object.fromEntries(entries.map(([key, item]) => [key, decode(type.of, item, [...path, key], decoding)]));
   }
   if (fitsScalar(type, value)) return value;
+  const { patchPath } = decoding;
+  if (typeof value === 'string' && holdsPlaceholder(value)) {
+    throw new Unknown(patchPath ?? path, 'A Vault placeholder stands for a value that is not a string.');
+  }
   const quotable = type.kind === 'string' && typeof value !== 'object';
   const fix = quotable ? 'Put the value in quotes.' : `Give ${EXPECTED[type.kind]}.`;
-  return decoding.refuse(path, `is ${describeType(value)}, where Argo CD needs ${EXPECTED[type.kind]}`, fix);
+  const fault = `is ${describeType(value)}, where Argo CD needs ${EXPECTED[type.kind]}.`;
+  if (!patchPath) return refuse('malformed', path, `The value ${fault}`, fix);
+  return refuse('patch', patchPath, `In the rendered patch, ${pointerTo(path) || 'the top'} ${fault}`, fix);
 }
 
 function decodeStruct(fields: ReadonlyMap<string, GoType>, map: JsonMap, path: Path, decoding: Decoding): JsonMap {

@@ -46,7 +46,7 @@ export function expandSets(
 function expandSet(set: Resource, surroundings: Surroundings): Expansion {
   const gaps = new Gaps();
   try {
-    const applications = generate(set, surroundings, gaps);
+    const applications = gaps.attempt(() => generate(set, surroundings, gaps));
     return { set, applications, complete: gaps.count === 0, unresolved: gaps.list() };
   } catch (error) {
     if (error instanceof Refusal) {
@@ -80,9 +80,7 @@ function generate(set: Resource, surroundings: Surroundings, gaps: Gaps): Genera
 }
 
 function specOf(set: JsonMap): JsonMap {
-  const spec = roundTrip(SET_SPEC, set.spec ?? null, ['spec'], {
-    refuse: (path, message, fix) => refuse('malformed', path, `The value ${message}.`, fix),
-  });
+  const spec = roundTrip(SET_SPEC, set.spec ?? null, ['spec']);
   const missing = ['generators', 'template'].find((key) => spec[key] === undefined);
   return missing ? refuse('malformed', ['spec', missing], `The set has no ${missing}.`, `Add spec.${missing}.`) : spec;
 }

@@ -9,11 +9,7 @@ export const PATCH_PATH = ['spec', 'templatePatch'];
 const DIRECTIVE = '$patch';
 const OTHER_DIRECTIVE = /^\$(retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
 
-const DECODING: Decoding = {
-  anyCase: true,
-  refuse: (path, message, fix) =>
-    refusePatch(`In the rendered patch, ${pointerTo(path) || 'the top'} ${message}.`, fix),
-};
+const DECODING: Decoding = { anyCase: true, patchPath: PATCH_PATH };
 
 /** Reads a rendered patch. One that starts with a brace must be strict JSON. */
 export function parsePatch(text: string): JsonMap {

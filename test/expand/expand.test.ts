@@ -218,6 +218,12 @@ describe('what cannot be known is unresolved, and the rest is still generated', 
     expect(namesOf(result)).toEqual([...names, 'known']);
   });
 
+  test('a placeholder in place of a number is no error', () => {
+    const result = expand([list({ name: 'a' })], { spec: { template: { spec: { revisionHistoryLimit: VAULT } } } });
+    expect(result.error).toBeUndefined();
+    expect(result.unresolved).toMatchObject([{ path: ['spec', 'template', 'spec', 'revisionHistoryLimit'] }]);
+  });
+
   test('a placeholder that is only copied stays, and an encrypted Secret that is not selected does not matter', () => {
     const template = { metadata: { name: '{{ .name | upper }}' }, spec: { destination: { server: '{{ .server }}' } } };
     const result = expand([selecting({ a: 'b' })], {

@@ -58,10 +58,7 @@ function refuseUnknown(path: Path): never {
 
 /** See `Context.child`. A child's own template is rendered along with its options, and then ignored. */
 export function prepareChild(raw: JsonMap, path: Path, context: Context): (params?: JsonMap) => JsonMap[] {
-  const entry = roundTrip(CHILD_GENERATOR, raw, path, {
-    anyCase: true,
-    refuse: (field, message, fix) => refuse('malformed', field, `The value ${message}.`, fix),
-  });
+  const entry = roundTrip(CHILD_GENERATOR, raw, path, { anyCase: true });
   const [generator, ...others] = generatorsIn(entry, path, context);
   if (!generator) refuseUnknown(path);
   if (others.length > 0) {
