@@ -81,9 +81,21 @@ function startOfFault(contents: ParsedNode | null, offset: number): number {
 }
 
 /** Scalars stay text and keys may repeat: `ValueReader` decides both, and the parser's check of keys is quadratic. */
-function syntaxTrees(text: string, lines: LineCounter): Iterable<Document.Parsed> {
+function* syntaxTrees(text: string, lines: LineCounter): Generator<Document.Parsed> {
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, resolveKnownTags: false });
-  return composer.compose(limitedTokens(text, lines));
+  for (const token of limitedTokens(text, lines)) yield* withoutStackTraces(() => [...composer.next(token)]);
+  yield* composer.end(true, text.length);
+}
+
+/** The composer keeps an Error for every fault and unknown tag, and a million stack traces would fill the memory. */
+function withoutStackTraces<T>(work: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** Feeds the parser by hand, to stop before a huge document has filled the memory. */

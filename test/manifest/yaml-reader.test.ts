@@ -31,6 +31,7 @@ test.each([
   ['{\n\t"a": "\\ud83d\\ude00"\n}', { a: '😀' }],
   ['1\n---\n[', 1],
   ['# nothing', null],
+  ['', null],
 ])('reads %j as Go does', (text, value) => {
   expect(parseYamlValue(text)).toEqual(value);
 });
@@ -86,6 +87,7 @@ test.each([
   'b: &hunter2 [*hunter2]',
   'b: hunter2\0',
   'b: .inf',
+  '] hunter2',
 ])('refuses %j by its line, without quoting it', (line) => {
   const failure = failureOf(`a: 1\n${line}`);
   expect(failure).not.toBeInstanceOf(YamlLimitError);
