@@ -1,22 +1,80 @@
 import type { Fleet } from '../fleet/fleet';
-import { type Finding, findingOf } from '../manifest/finding';
-import type { Rule } from './rule';
+import { declarationOf, isGenerated, pathInSet } from '../fleet/generated';
+import { groupBy } from '../manifest/collections';
+import { type Finding, findingOf, type Severity } from '../manifest/finding';
+import { InputError } from '../manifest/input-error';
+import { pointerTo, valueAt } from '../manifest/json';
+import type { Resource } from '../manifest/resource';
+import { quote } from '../manifest/suggest';
+import { doubtAbout } from './doubt';
+import type { Rule, RuleProblem } from './rule';
 import { RULES } from './rules';
+import { isSuppressed } from './suppressions';
 
-/** Runs each rule over the fleet, and returns the findings that are not suppressed. */
+/** A reported problem that stands. Its path leads into the declaration: for a generated Application, into its set. */
+interface Hit extends RuleProblem {
+  readonly resource: Resource;
+  readonly severity: Severity;
+}
+
+/**
+ * Runs each rule over the fleet, and returns the findings that are not suppressed.
+ * @throws InputError if the sets pass a limit, or a checkout cannot be read.
+ */
 export function runRules(fleet: Fleet, rules: readonly Rule[] = RULES): Finding[] {
-  const findings: Finding[] = [];
-  for (const rule of rules) {
+  return rules.flatMap((rule) => {
+    const hits: Hit[] = [];
     try {
-      rule.check(fleet, ({ ref, origin, suppressions }, problem) => {
-        if (suppressions.some((suppression) => suppression.rule === rule.id)) return;
-        findings.push(findingOf(problem, { rule: rule.id, severity: rule.severity, object: ref, origin }));
+      rule.check(fleet, (resource, problem) => {
+        const hit = weigh(fleet, rule, resource, problem);
+        if (hit) hits.push(hit);
       });
+      return findingsOf(rule, hits);
     } catch (error) {
-      findings.push(crashOf(rule, error));
+      if (error instanceof InputError) throw error;
+      return [...findingsOf(rule, hits), crashOf(rule, error)];
     }
-  }
-  return findings;
+  });
+}
+
+function weigh(fleet: Fleet, rule: Rule, resource: Resource, problem: RuleProblem): Hit | undefined {
+  if (isSuppressed(resource, rule.id) || isSuppressed(declarationOf(resource), rule.id)) return undefined;
+  const value = valueAt(resource.object, ...problem.path);
+  if (!rule.reads && typeof value === 'string' && fleet.isVariable(resource, value)) return undefined;
+
+  const path = isGenerated(resource) ? pathInSet(resource, problem.path) : problem.path;
+  const hit = { ...problem, path, resource, severity: problem.severity ?? rule.severity };
+  if (rule.reads === 'text') return hit;
+  if (fleet.fragmentOf(resource) === 'patch') return undefined;
+  const doubt = hit.severity === 'error' ? doubtAbout(fleet, resource) : undefined;
+  return doubt ? { ...hit, severity: 'warning', message: `${hit.message} This is not certain: ${doubt}.` } : hit;
+}
+
+/** A fault of a set's field is reported once: on the template if the rule saw it there, or else on its first row. */
+function findingsOf(rule: Rule, hits: readonly Hit[]): Finding[] {
+  return [...groupBy(hits, ({ resource }) => declarationOf(resource))].flatMap(([declaration, own]) =>
+    [...groupBy(own, ({ path }) => pointerTo(path))].flatMap(([field, here]) => {
+      const worst = here.some(isError) ? here.filter(isError) : here;
+      const direct = worst.filter(({ resource }) => resource === declaration);
+      const line = declaration.lineOf?.(field);
+      const origin = 'file' in declaration.origin && line ? { ...declaration.origin, line } : declaration.origin;
+      return (direct.length > 0 ? direct : summarize(worst)).map((hit) =>
+        findingOf(hit, { rule: rule.id, severity: hit.severity, object: declaration.ref, origin }),
+      );
+    }),
+  );
+}
+
+function summarize(hits: readonly Hit[]): Hit[] {
+  const others = new Set(hits.map(({ resource }) => resource)).size - 1;
+  return hits.slice(0, 1).map((hit) => {
+    const subject = `${quote(hit.resource.ref.name)}${others > 0 ? ` and ${others} more` : ''}`;
+    return { ...hit, message: `In the generated Application ${subject}: ${hit.message}` };
+  });
+}
+
+function isError({ severity }: Hit): boolean {
+  return severity === 'error';
 }
 
 /** A rule that did not finish has proved nothing, so the fleet must not pass. */

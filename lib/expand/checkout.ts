@@ -2,6 +2,8 @@ import { fileMatcher } from './glob';
 
 /** A repository's content, as Argo CD's repo server sees it. Paths are relative to its root, with forward slashes. */
 export interface Checkout {
+  /** For a working tree: its real path. */
+  readonly root?: string;
   /** What a directory generator chooses from: no hidden folder, nothing inside one, and no link. */
   folders(): readonly string[];
   /** The sorted files that a Git pathspec matches, as a file generator finds them by default. `.` gives all. */

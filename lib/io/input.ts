@@ -24,6 +24,8 @@ export interface Input {
   readonly outputs: readonly Output[];
   /** The files inside folders that could not be read as YAML. Each deserves a warning. */
   readonly skipped: readonly SkippedFile[];
+  /** The real path of each folder that was searched. */
+  readonly folders: readonly string[];
 }
 
 export interface SkippedFile {
@@ -51,6 +53,7 @@ class Loader {
   private readonly outputs = new OutputFinder();
   private readonly seen = new Set<string>();
   private readonly links: string[] = [];
+  private readonly folders: string[] = [];
   private files = 0;
 
   constructor(private readonly options: InputOptions) {}
@@ -61,7 +64,7 @@ class Loader {
     for (const link of this.links) this.linked(link);
     const outputs = this.outputs.found;
     const externals = outputs.flatMap(({ record }) => record.externals);
-    return { resources: this.resources, externals, outputs, skipped: this.skipped };
+    return { resources: this.resources, externals, outputs, skipped: this.skipped, folders: this.folders };
   }
 
   private named(path: string): void {
@@ -79,6 +82,7 @@ class Loader {
 
   private folder(path: string, real: string): void {
     if (!this.isNew(real)) return;
+    this.folders.push(real);
     this.outputs.around(real);
     const entries = readdirSync(real, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     for (const entry of entries.filter(({ name }) => !SKIPPED_FOLDERS.has(name))) {

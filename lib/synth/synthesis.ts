@@ -63,7 +63,7 @@ export function synthesize(app: IConstruct): Synthesis {
   }
 
   const sources = renderTree(app, layout, report);
-  const fleet = new Fleet([...sources.keys()], externals);
+  const fleet = new Fleet([...sources.keys()], { externals, complete: true });
   const files = assignFiles(fleet.resources);
   const artifacts: OutputFile[] = [];
   const draftFor = (construct: IConstruct): Draft => ({

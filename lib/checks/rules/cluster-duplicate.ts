@@ -27,4 +27,5 @@ export const clusterDuplicate: Rule = {
       }
     }
   },
+  cases: [],
 };

@@ -40,4 +40,5 @@ export const clusterUndefined: Rule = {
       }
     }
   },
+  cases: [],
 };

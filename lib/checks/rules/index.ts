@@ -2,6 +2,7 @@ import type { Rule } from '../rule';
 import { clusterDuplicate } from './cluster-duplicate';
 import { clusterUndefined } from './cluster-undefined';
 import { destinationInvalid } from './destination-invalid';
+import { FURTHER_RULES } from './further';
 import { metadataInvalid } from './metadata-invalid';
 import { objectDuplicate } from './object-duplicate';
 import { parameterStray } from './parameter-stray';
@@ -37,4 +38,5 @@ export const RULES: readonly Rule[] = [
   syncOptionUnknown,
   urlCredentials,
   valuesRefUndefined,
+  ...FURTHER_RULES,
 ];

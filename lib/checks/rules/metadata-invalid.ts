@@ -10,4 +10,5 @@ export const metadataInvalid: Rule = {
       for (const problem of metadataProblems(resource.groupKind, resource.object)) report(resource, problem);
     }
   },
+  cases: [],
 };

@@ -19,6 +19,7 @@ export const objectDuplicate: Rule = {
       }
     }
   },
+  cases: [],
 };
 
 function identityOf({ folder, groupKind, ref }: Resource): string | undefined {

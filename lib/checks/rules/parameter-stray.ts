@@ -10,4 +10,5 @@ export const parameterStray: Rule = {
       for (const problem of strayMarkerProblems(resource.object)) report(resource, problem);
     }
   },
+  cases: [],
 };

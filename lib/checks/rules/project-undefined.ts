@@ -20,4 +20,5 @@ export const projectUndefined: Rule = {
       });
     }
   },
+  cases: [],
 };

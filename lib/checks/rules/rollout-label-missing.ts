@@ -32,4 +32,5 @@ export const rolloutLabelMissing: Rule = {
       });
     }
   },
+  cases: [],
 };

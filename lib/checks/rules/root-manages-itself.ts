@@ -20,6 +20,7 @@ export const rootManagesItself: Rule = {
       });
     }
   },
+  cases: [],
 };
 
 function ownersOf(fleet: Fleet, resource: Resource): Set<Resource> {

@@ -13,4 +13,5 @@ export const schemaViolation: Rule = {
       for (const problem of schemaProblems(resource.groupKind, resource.object, serverSide)) report(resource, problem);
     }
   },
+  cases: [],
 };

@@ -31,4 +31,5 @@ export const secretAsText: Rule = {
       }
     }
   },
+  cases: [],
 };

@@ -26,4 +26,5 @@ export const secretInTemplate: Rule = {
       }
     }
   },
+  cases: [],
 };

@@ -26,6 +26,7 @@ export const secretUnresolved: Rule = {
       }
     }
   },
+  cases: [],
 };
 
 function usesPlugin(application: Resource | undefined): boolean {

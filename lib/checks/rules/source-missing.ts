@@ -17,4 +17,5 @@ export const sourceMissing: Rule = {
       });
     }
   },
+  cases: [],
 };

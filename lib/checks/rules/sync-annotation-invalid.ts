@@ -41,4 +41,5 @@ export const syncAnnotationInvalid: Rule = {
       }
     }
   },
+  cases: [],
 };

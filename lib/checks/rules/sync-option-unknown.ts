@@ -25,4 +25,5 @@ export const syncOptionUnknown: Rule = {
       });
     }
   },
+  cases: [],
 };

@@ -27,6 +27,7 @@ export const urlCredentials: Rule = {
       }
     }
   },
+  cases: [],
 };
 
 function urlsOf(resource: Resource): Field[] {

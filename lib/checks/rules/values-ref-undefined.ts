@@ -31,4 +31,5 @@ export const valuesRefUndefined: Rule = {
       }
     }
   },
+  cases: [],
 };

@@ -1,0 +1,42 @@
+import type { Fleet } from '../fleet/fleet';
+import { FRAGMENTS } from '../fleet/fragments';
+import { declarationOf, generatorTypesIn, isGenerated } from '../fleet/generated';
+import { APP_PROJECT } from '../manifest/argocd';
+import { mapAt } from '../manifest/json';
+import type { Resource } from '../manifest/resource';
+
+/** Why nothing is certain about a resource, if that is so. */
+export function doubtAbout(fleet: Fleet, resource: Resource): string | undefined {
+  const fragment = fleet.fragmentOf(resource);
+  if (fragment) return FRAGMENTS[fragment];
+  return isGenerated(resource) ? doubtAboutRows(fleet, resource.set, resource.generator) : undefined;
+}
+
+/** Every cluster Secret is offered to every set, which gives rows that no one hub has if the input holds several. */
+export function doubtAboutRows(fleet: Fleet, set: Resource, generator: number): string | undefined {
+  const types = generatorTypesIn(mapAt(declarationOf(set).object, 'spec', 'generators', generator));
+  return types.includes('clusters') && hasDoubtfulClusters(fleet)
+    ? 'the cluster Secrets may be patched, or belong to several hubs'
+    : undefined;
+}
+
+const doubtfulClusters = new WeakMap<Fleet, boolean>();
+
+function hasDoubtfulClusters(fleet: Fleet): boolean {
+  const known = doubtfulClusters.get(fleet);
+  if (known !== undefined) return known;
+  const secrets = fleet.clusters.flatMap(({ secret, name }) => (secret ? [{ secret, name }] : []));
+  const names = [
+    ...secrets.map(({ secret, name }) => ({ key: `cluster ${name}`, resource: secret })),
+    ...[...fleet.ofKind(APP_PROJECT), ...fleet.expansions.map(({ set }) => set)].map((resource) => ({
+      key: `${resource.groupKind} ${resource.ref.name}`,
+      resource,
+    })),
+  ].filter(({ resource }) => !fleet.isSynthesized(resource));
+  const folders = new Map(names.map(({ key, resource }) => [key, resource.folder.path]));
+  const isDoubtful =
+    secrets.some(({ secret }) => fleet.fragmentOf(secret)) ||
+    (secrets.length > 0 && names.some(({ key, resource }) => folders.get(key) !== resource.folder.path));
+  doubtfulClusters.set(fleet, isDoubtful);
+  return isDoubtful;
+}

@@ -1,0 +1,49 @@
+import { annotationOf } from '../manifest/argocd';
+import { mapAt, textAt } from '../manifest/json';
+import type { Resource } from '../manifest/resource';
+import { type Disk, foldersAbove } from './disk';
+import type { Kustomize } from './kustomize';
+
+/** Why a manifest is not what a cluster will receive, in words that end a finding. */
+export const FRAGMENTS = {
+  patch: 'it configures Kustomize and is not applied',
+  base: 'Kustomize may change the manifest',
+  unlisted: 'no kustomization lists the file',
+  template: 'the manifest is a template',
+  encrypted: 'the manifest is encrypted',
+  plugin: 'a plugin renders the manifest',
+} as const;
+
+export type Fragment = keyof typeof FRAGMENTS;
+
+// Go and Jinja templates, shell and Kustomize variables, the Vault plugin, SOPS, and blanks left for a person or sed.
+const VARIABLE = /\{[{%]|\$[{(]|\$[A-Z_]{2}|<[\w:][^<>]*>|^ENC\[|__[A-Z][A-Z_]*__|%[A-Z_]{2,}%|@[A-Z_]{2,}@/;
+
+/** True for text that something is meant to replace before it is applied. */
+export function holdsVariable(text: string): boolean {
+  return VARIABLE.test(text);
+}
+
+/** What the file and its surroundings show. Whether a plugin renders it depends on its owner. */
+export function fragmentOnDisk(resource: Resource, disk: Disk, kustomize: Kustomize): Fragment | undefined {
+  const file = disk.fileOf(resource);
+  if (file === undefined) return undefined;
+  if (kustomize.isToolInput(file) || isLocal(resource)) return 'patch';
+  if (textAt(resource.object, 'sops', 'mac') !== undefined) return 'encrypted';
+  if (foldersAbove(file).some((folder) => disk.charts.has(folder) && file.startsWith(`${folder}/templates/`))) {
+    return 'template';
+  }
+  if (kustomize.isLeftOut(file)) return 'unlisted';
+  return kustomize.mayChange(file, resource) ? 'base' : undefined;
+}
+
+/** True for what has the shape of an object but only configures a tool. */
+function isLocal({ object, ref }: Resource): boolean {
+  return (
+    /^(builtin$|kustomize\.config\.k8s\.io\/)/.test(ref.apiVersion) ||
+    annotationOf(object, 'config.kubernetes.io/local-config') === 'true' ||
+    annotationOf(object, 'config.kubernetes.io/function') !== undefined ||
+    '$patch' in object ||
+    '$patch' in mapAt(object, 'spec')
+  );
+}
