@@ -1,9 +1,13 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
-import { parseAllDocuments } from 'yaml';
-import { RECORD_FILE } from '../io/record';
-import { UNFINISHED_MARKER } from '../io/transaction';
-import { isMap, type Json, type JsonMap } from '../manifest/json';
+import { join } from 'node:path';
+import { loadInput } from '../io/input';
+import { OutputFinder } from '../io/outputs';
+import { readText, systemErrorOf } from '../io/read-text';
+import { type OutputRecord, RECORD_FILE } from '../io/record';
+import { InputError } from '../manifest/input-error';
+import { type JsonMap, mapAt } from '../manifest/json';
+import { parseYamlValue, YamlError } from '../manifest/yaml-reader';
+
+const DECLARATION = /^_rke2\/[^/]+\/cluster\.declaration$/;
 
 export interface OutputDocument {
   readonly file: string;
@@ -12,34 +16,38 @@ export interface OutputDocument {
 
 /** The manifests of a synthesized output. */
 export function readManifests(dist: string): OutputDocument[] {
-  const manifests = filesIn(dist).filter((path) => path.endsWith('.yaml'));
-  return manifests.flatMap((path) => readDocuments(join(dist, path)));
+  recordOf(dist);
+  const { resources, skipped } = loadInput([join(dist, '/')]);
+  // The file that cannot be read may be the very one that forbids the operation.
+  const [fault] = skipped;
+  if (fault) throw damaged(`${fault.file}:${fault.line}`, fault.reason);
+  return resources.flatMap(({ origin, object }) => ('file' in origin ? { file: origin.file, object } : []));
 }
 
-/** The RKE2 cluster declarations of a synthesized output. */
+/** The RKE2 cluster declarations that the record of a synthesized output lists. */
 export function readDeclarations(dist: string): OutputDocument[] {
-  const declarations = filesIn(dist).filter((path) => /^_rke2\/[^/]+\/cluster\.declaration$/.test(path));
-  return declarations.flatMap((path) => readDocuments(join(dist, path)));
+  const files = recordOf(dist).files.filter((path) => DECLARATION.test(path));
+  return files.map((path) => readDeclaration(join(dist, path)));
 }
 
-function filesIn(dist: string): string[] {
-  if (existsSync(join(dist, UNFINISHED_MARKER))) throw new Error(`${dist} is only partly written. Synthesize again.`);
-  if (!existsSync(join(dist, RECORD_FILE))) {
-    throw new Error(
-      `${dist} is not a synthesized output: it has no ${RECORD_FILE}. Synthesize first, or name the folder with --dist.`,
-    );
+function recordOf(dist: string): OutputRecord {
+  const output = new OutputFinder().around(dist);
+  if (output?.root === dist) return output.record;
+  throw new InputError(
+    `${dist} is not a synthesized output: it has no ${RECORD_FILE}. Synthesize first, or name the folder with --dist.`,
+  );
+}
+
+function readDeclaration(file: string): OutputDocument {
+  try {
+    return { file, object: mapAt(parseYamlValue(readText(file))) };
+  } catch (error) {
+    if (error instanceof YamlError) throw damaged(`${file}:${error.line}`, `This is not YAML. ${error.message}`);
+    const failure = systemErrorOf(error);
+    throw failure ? damaged(file, `It cannot be read: ${failure.words}.`) : error;
   }
-  return readdirSync(dist, { recursive: true, encoding: 'utf8' })
-    .map((path) => path.replaceAll(sep, '/'))
-    .sort();
 }
 
-function readDocuments(file: string): OutputDocument[] {
-  return parseAllDocuments(readFileSync(file, 'utf8')).flatMap((document) => {
-    const [error] = document.errors;
-    if (error) throw new Error(`${file}:${error.linePos?.[0].line ?? 1}: This is not valid YAML. Synthesize again.`);
-    const toJson: () => Json = document.toJS.bind(document);
-    const object = toJson();
-    return isMap(object) ? [{ file, object }] : [];
-  });
+function damaged(place: string, cause: string): InputError {
+  return new InputError(`${place}: ${cause} Synthesize again.`);
 }

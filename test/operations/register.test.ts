@@ -106,7 +106,7 @@ test('refuses a folder that is no output, or is half written', async () => {
   expect(await refusal('prod')).toContain('is not a synthesized output');
   synth({});
   mkdirSync(join(dist, '.cdk8s-gitops.unfinished'));
-  expect(await refusal('prod')).toContain('only partly written');
+  expect(await refusal('prod')).toContain('is an unfinished output');
 });
 
 test.each(['--hub-context=', '--context=', '--kubeconfig=', '--timeout=0', '--timeout=soon'])(

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { stringify } from 'yaml';
 
@@ -51,4 +51,5 @@ export function writeDeclaration(dist: string, name: string, server: string, add
   mkdirSync(join(dist, '_rke2', name), { recursive: true });
   const declaration = { name, server, version: 'v1.34.1+rke2r1', ssh: { user }, nodes };
   writeFileSync(join(dist, '_rke2', name, 'cluster.declaration'), stringify(declaration));
+  appendFileSync(join(dist, '.cdk8s-gitops'), `file "_rke2/${name}/cluster.declaration"\n`);
 }
