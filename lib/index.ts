@@ -25,6 +25,7 @@ export { Rke2Cluster } from './rke2/rke2-cluster';
 export { SecretValue } from './secrets/secret-value';
 export { GitOpsApp, type GitOpsAppProps, SynthesisError } from './synth/app';
 export type { OutputRepository } from './synth/context';
+export { expand, type ExpandOptions, type ExpandResult, type GeneratedApplication } from './synth/expand';
 export { Manifest, type ManifestMetadata, type ManifestProps } from './synth/manifest';
 export { suppress } from './synth/suppress';
 export { type ExternalSecretsOptions, useExternalSecrets } from './vault/external-secrets';

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { type Json, textAt } from '../manifest/json';
+import { printable } from '../report/printable';
+import { maskArgument } from '../secrets/urls';
 import { COMMANDS } from './commands';
 import { examples } from './help';
 import { colorsFor, EXIT, type ExitCode, type Host, Invocation } from './invocation';
@@ -30,7 +32,12 @@ export async function main(args: readonly string[], host: Host, commands = COMMA
 export function reportFailure(error: unknown, { stderr, env }: Host): void {
   // Node's own errors are no instances of the Error of another realm, as in jest.
   const message = typeof error === 'object' && error !== null && 'message' in error ? error.message : error;
-  stderr.write(`${colorsFor(stderr, env).red('error:')} ${String(message)}\n`);
+  stderr.write(`${colorsFor(stderr, env).red('error:')} ${safeToShow(String(message))}\n`);
+}
+
+/** Messages quote arguments and file names, and a mistyped `--repo` leaves its URL among them. */
+function safeToShow(message: string): string {
+  return message.replace(/\S+/g, maskArgument).replace(/[^\n\t]+/g, printable);
 }
 
 function createProgram({ stdout, stderr, env }: Host): Command {
@@ -43,10 +50,11 @@ function createProgram({ stdout, stderr, env }: Host): Command {
     .configureOutput({
       writeOut: (text) => stdout.write(text),
       writeErr: (text) => stderr.write(text),
+      outputError: (text, write) => write(safeToShow(text)),
       getOutHasColors: () => colorsFor(stdout, env).isColorSupported,
       getErrHasColors: () => colorsFor(stderr, env).isColorSupported,
     })
-    .addHelpText('after', examples(['See the options and examples of one command', 'help register']))
+    .addHelpText('after', examples(['See the options and examples of one command', 'help expand']))
     .addHelpText('after', EXIT_CODES);
 }
 

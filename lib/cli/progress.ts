@@ -6,7 +6,7 @@ const ERASE_LINE = '\r\u001b[K';
 
 /** Runs `work`, which may say how far it is. On a terminal, a long run shows that in one line, erased at the end. */
 export function withProgress<T>({ stderr, env }: Host, work: (show: (status: string) => void) => T): T {
-  if (stderr.isTTY !== true || env.TERM === 'dumb') return work(() => undefined);
+  if (!canRedraw({ stderr, env })) return work(() => undefined);
   const start = Date.now() + QUIET_MS;
   let next = start;
   try {
@@ -18,4 +18,19 @@ export function withProgress<T>({ stderr, env }: Host, work: (show: (status: str
   } finally {
     if (next !== start) stderr.write(ERASE_LINE);
   }
+}
+
+/** Shows one line on a terminal while `work` runs, for a step that cannot say how far it is. */
+export function withStatus<T>(host: Host, status: string, work: () => T): T {
+  if (!canRedraw(host)) return work();
+  host.stderr.write(status);
+  try {
+    return work();
+  } finally {
+    host.stderr.write(ERASE_LINE);
+  }
+}
+
+function canRedraw({ stderr, env }: Pick<Host, 'stderr' | 'env'>): boolean {
+  return stderr.isTTY === true && env.TERM !== 'dumb';
 }

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import {
   type Checkout,
@@ -11,7 +12,7 @@ import {
   type Tree,
 } from '../expand/checkout';
 import { InputError } from '../manifest/input-error';
-import { withoutUserInfo } from '../secrets/detect';
+import { maskArgument } from '../secrets/urls';
 import { readText, systemErrorOf } from './read-text';
 
 /**
@@ -19,14 +20,18 @@ import { readText, systemErrorOf } from './read-text';
  * @throws InputError if a folder is missing, or two are given for one repository.
  */
 export function openCheckouts(options: readonly string[]): Checkouts {
+  return checkoutsIn(options.map(parseRepoOption));
+}
+
+/** A folder without a URL stands for every other repository. */
+export function checkoutsIn(entries: readonly { readonly url?: string; readonly folder: string }[]): Checkouts {
   const folders = new Map<string | undefined, string>();
   return checkoutsOf(
-    options.map((option) => {
-      const { url, folder } = parseRepoOption(option);
+    entries.map(({ url, folder }) => {
       const checkout = workingTree(folder);
       const [key, real] = [url && repositoryKey(url), realpathSync.native(folder)];
       if ((folders.get(key) ?? real) !== real) {
-        const which = url ? withoutUserInfo(url) : 'every repository';
+        const which = url ? maskArgument(url) : 'every repository';
         throw new InputError(`Two folders are given for ${which}. Give each as --repo URL=DIR, with a URL of its own.`);
       }
       folders.set(key, real);
@@ -35,25 +40,34 @@ export function openCheckouts(options: readonly string[]): Checkouts {
   );
 }
 
-/** A folder's name may hold `=` too, so what comes before it is a URL only if no such folder exists. */
-export function parseRepoOption(option: string): { url?: string; folder: string } {
-  const equals = option.indexOf('=');
-  if (equals <= 0 || existsSync(option)) return { folder: option };
-  return { url: option.slice(0, equals), folder: option.slice(equals + 1) };
+/** A URL and a folder's name may both hold `=`, so the folder is the longest ending that exists. */
+function parseRepoOption(option: string): { url?: string; folder: string } {
+  if (isFolder(option)) return { folder: option };
+  for (const { index } of option.matchAll(/(?<=.)=/g)) {
+    // A shell leaves a `~` in the middle of a word alone.
+    const folder = option.slice(index + 1).replace(/^~(?=\/|$)/, homedir);
+    if (isFolder(folder)) return { url: option.slice(0, index), folder };
+  }
+  throw notAFolder(maskArgument(option).replace(/^[^=]+=/, ''));
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+function notAFolder(path: string): InputError {
+  return new InputError(`"${path}" is not a folder. Give a checkout as --repo DIR or --repo URL=DIR.`);
 }
 
 /** A folder as Argo CD would see it if everything in it were committed, but for what Git ignores. */
 export function workingTree(folder: string): Checkout {
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) {
-    throw new InputError(
-      `"${withoutUserInfo(folder)}" is not a folder. Give a checkout as --repo DIR or --repo URL=DIR.`,
-    );
-  }
+  if (!isFolder(folder)) throw notAFolder(maskArgument(folder));
   const root = realpathSync.native(folder);
-  return checkoutOf(
+  const checkout = checkoutOf(
     () => refusingUnreadable(folder, () => listTree(root)),
     (path) => refusingUnreadable(join(folder, path), () => readText(join(root, path))),
   );
+  return { ...checkout, root };
 }
 
 function listTree(root: string): Tree {

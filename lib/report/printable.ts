@@ -1,5 +1,5 @@
-// Control characters, line separators, and the marks that reverse the direction of text.
-const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+// Control characters, line separators, the marks that reverse the direction of text, and what YAML allows nowhere.
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\ufeff\ufffe\uffff]/gu;
 
 /** Users' text as one line that cannot steer a terminal. */
 export function printable(text: string): string {

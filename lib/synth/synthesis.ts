@@ -15,7 +15,7 @@ import { type Draft, type Participant, participantsOf, type Reporter } from './p
 import { suppressionsOf } from './suppress';
 
 /** Not a rule that can be suppressed: what it finds cannot be written. */
-const CONSTRUCT_INVALID = 'construct-invalid';
+export const CONSTRUCT_INVALID = 'construct-invalid';
 
 /** Everything that an app would write, checked, and still only in memory. */
 export interface Synthesis {

@@ -1,7 +1,14 @@
 import type { Command } from 'commander';
 import type { Invocation } from '../invocation';
+import { addExpand } from './expand';
+import { addGraph } from './graph';
 import { addKubeconfig } from './kubeconfig';
 import { addRegister } from './register';
 
 /** A file per command, in the order of the help page. Each declares its arguments, and loads its work when it runs. */
-export const COMMANDS: readonly ((program: Command, invocation: Invocation) => void)[] = [addKubeconfig, addRegister];
+export const COMMANDS: readonly ((program: Command, invocation: Invocation) => void)[] = [
+  addExpand,
+  addGraph,
+  addKubeconfig,
+  addRegister,
+];

@@ -1,0 +1,19 @@
+import { pictureOf } from '../graph/build';
+import { drawMermaid } from '../graph/mermaid';
+import { drawTree } from '../graph/tree';
+import { noteRemarks, readExpanded } from './expanded';
+import { colorsFor, type Invocation } from './invocation';
+
+export interface GraphFlags {
+  readonly repo?: readonly string[];
+  readonly format: 'tree' | 'mermaid';
+}
+
+export function runGraph(paths: readonly string[], { repo, format }: GraphFlags, invocation: Invocation): void {
+  const { host, print, note } = invocation;
+  const fleet = readExpanded(paths, repo, invocation);
+  const picture = pictureOf(fleet);
+  print((format === 'tree' ? drawTree(picture, colorsFor(host.stdout, host.env)) : drawMermaid(picture)).join('\n'));
+  noteRemarks(fleet, invocation);
+  if (picture.roots.length === 0) note('The input holds no Application or ApplicationSet.');
+}

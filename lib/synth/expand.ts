@@ -1,0 +1,57 @@
+import * as v from 'valibot';
+import type { ApplicationSpec } from '../../imports/argocd';
+import { expandSets } from '../expand';
+import { checkoutsIn } from '../io/working-tree';
+import { type ExpandReport, expandReport } from '../report/expansion';
+import { type GitOpsApp, SynthesisError } from './app';
+import { CONSTRUCT_INVALID, synthesize } from './synthesis';
+
+export interface ExpandOptions {
+  /**
+   * What Git generators read: a folder for each repository's URL, or one folder that stands for every repository.
+   * @default none, so Git generators are unresolved
+   */
+  readonly checkouts?: string | Readonly<Record<string, string>>;
+}
+
+/** The manifest of an Application that a set generates. */
+export interface GeneratedApplication {
+  readonly apiVersion: string;
+  readonly kind: 'Application';
+  readonly metadata: {
+    readonly name: string;
+    readonly namespace: string;
+    readonly labels?: Readonly<Record<string, string>>;
+    readonly annotations?: Readonly<Record<string, string>>;
+    readonly finalizers?: readonly string[];
+  };
+  readonly spec: ApplicationSpec;
+}
+
+/** The same as the JSON of the `expand` command. */
+export type ExpandResult = ExpandReport<GeneratedApplication>;
+
+const OPTIONS = v.strictObject({ checkouts: v.optional(v.union([v.string(), v.record(v.string(), v.string())])) });
+
+/**
+ * What Argo CD generates from each ApplicationSet of an app. Nothing is written.
+ * @throws SynthesisError if a construct is invalid. The findings of rules are left to `synth()`.
+ */
+export function expand(app: GitOpsApp, options: ExpandOptions = {}): ExpandResult {
+  if (!v.is(OPTIONS, options)) {
+    throw new TypeError('The only option of expand() is checkouts: a folder, or a map from URLs to folders.');
+  }
+  const { checkouts = {} } = options;
+  const folders =
+    typeof checkouts === 'string'
+      ? [{ folder: checkouts }]
+      : Object.entries(checkouts).map(([url, folder]) => ({ url, folder }));
+
+  const { fleet, findings } = synthesize(app);
+  const faults = findings.filter(({ rule }) => rule === CONSTRUCT_INVALID);
+  if (faults.length > 0) throw new SynthesisError(faults);
+  const expansions = expandSets(fleet.declared, { externals: fleet.externals, checkouts: checkoutsIn(folders) });
+  // Applications share their parts. The caller gets plain data of its own.
+  const parse: (text: string) => ExpandResult = JSON.parse;
+  return parse(JSON.stringify(expandReport(expansions)));
+}

@@ -1,0 +1,176 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { parseAllDocuments } from 'yaml';
+import { withProgress } from '../../lib/cli/progress';
+import { cluster, folderWith, list, numbered, PLUGIN, REPO, set } from './manifests';
+import { runCli } from './run-cli';
+
+const fileWith = (...objects: object[]) => join(folderWith({ 'sets.yaml': objects }), 'sets.yaml');
+const documentsIn = (yaml: string) => parseAllDocuments(yaml).map((document) => document.toJS());
+const namesIn = (yaml: string) => documentsIn(yaml).map(({ metadata }) => metadata.name);
+const ref = (name: string) => ({
+  apiVersion: 'argoproj.io/v1alpha1',
+  kind: 'ApplicationSet',
+  namespace: 'argocd',
+  name,
+});
+
+const MIXED = [
+  set('good', [list('a', 'no')]),
+  set('partial', [list('c'), PLUGIN]),
+  set('bad', [list('d')], { name: '{{' }),
+];
+
+test('writes whole manifests as YAML, and says on standard error what is missing', async () => {
+  const { code, stdout, stderr } = await runCli(['expand', fileWith(...MIXED)]);
+  expect(namesIn(stdout)).toEqual(['a', 'no', 'c']);
+  expect(documentsIn(stdout)[0]).toEqual({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name: 'a', namespace: 'argocd', finalizers: ['resources-finalizer.argocd.argoproj.io'] },
+    spec: { project: 'default', source: { repoURL: REPO, path: 'none' }, destination: { name: 'in-cluster' } },
+  });
+  expect(stderr.split('\n')).toEqual([
+    expect.stringMatching(/^unresolved: .*sets.yaml:\d+: ApplicationSet argocd\/partial, \/spec\/generators\/1/),
+    expect.stringMatching(/^error: .*sets.yaml:\d+: ApplicationSet argocd\/bad, \/spec\/template\/metadata\/name: /),
+    '3 ApplicationSets (1 refused, 1 unresolved): 3 known Applications.',
+    '',
+  ]);
+  expect(code).toBe(1);
+});
+
+test('writes the same as JSON', async () => {
+  const file = fileWith(...MIXED);
+  const [a, no, c] = documentsIn((await runCli(['expand', file])).stdout);
+  const { code, stdout, stderr } = await runCli(['expand', file, '--format', 'json']);
+  const origin = { file, line: expect.any(Number) };
+  expect(JSON.parse(stdout)).toEqual({
+    sets: [
+      { ...ref('good'), origin: { file, line: 1 }, complete: true, applications: [a, no] },
+      { ...ref('partial'), origin, complete: false, applications: [c] },
+      { ...ref('bad'), origin, complete: false, applications: [], error: expect.stringContaining('/metadata/name: ') },
+    ],
+    unresolved: [{ object: ref('partial'), origin, field: '/spec/generators/1/plugin', reason: expect.any(String) }],
+  });
+  expect(stdout).toBe(`${JSON.stringify(JSON.parse(stdout), null, 2)}\n`);
+  expect([code, stderr]).toEqual([1, '']);
+});
+
+test('exits 0 for an unresolved set and for no set, and warns of a skipped file', async () => {
+  expect(await runCli(['expand', fileWith(set('s', [PLUGIN]))])).toMatchObject({ code: 0, stdout: '' });
+  const { code, stdout, stderr } = await runCli(['expand', folderWith({ 'a\u001b.yaml': 'a: [' }), '--format=json']);
+  expect([code, JSON.parse(stdout)]).toEqual([0, { sets: [], unresolved: [] }]);
+  expect(stderr).toMatch(/^warning: .*a\\u001b.yaml:\d: Skipped/);
+});
+
+test('says when cluster generators have no cluster Secret to read', async () => {
+  const clusters = set('s', [{ clusters: {} }]);
+  expect((await runCli(['expand', fileWith(clusters)])).stderr).toContain('no cluster Secret');
+  expect((await runCli(['expand', fileWith(clusters, cluster('prod'))])).stderr).toBe(
+    '1 ApplicationSet: 2 Applications.\n',
+  );
+});
+
+test('leaves out a Kustomize patch, and says that its base may change', async () => {
+  const folder = folderWith({
+    'kustomization.yaml': 'resources: [set.yaml]\npatches: [{path: patch.yaml}]',
+    'set.yaml': [set('s', [list('a')])],
+    'patch.yaml': [{ ...set('s', []), spec: { goTemplate: false } }],
+  });
+  const { code, stdout, stderr } = await runCli(['expand', folder]);
+  expect([code, namesIn(stdout)]).toEqual([0, ['a']]);
+  expect(stderr).toMatch(/^note: .*Kustomize may change/);
+});
+
+test("a set's name cannot leave its comment", async () => {
+  const { stdout } = await runCli(['expand', fileWith(set('s\nkind: Secret\u0085x: y', [list('a')]))]);
+  expect(stdout.split('\n').slice(1, 3)).toEqual([
+    expect.stringContaining('s\\u000akind: Secret\\u0085x: y'),
+    'apiVersion: argoproj.io/v1alpha1',
+  ]);
+});
+
+test.each([
+  ['https://me:hunter2@example.com/a', 'https://***@example.com/a'],
+  ['a: redis://:hunter2@db\nb: amqp://me:hun@ter2@mq', 'a: redis://***@db\nb: amqp://***@mq'],
+  ['https://ghp_01234567890123456789@example.com', 'https://***@example.com'],
+  ...[
+    'ssh://git@example.com:22/a',
+    'https://example.com:443/a@b',
+    'postgres://me:$(PASSWORD)@db redis://:${PASSWORD}@db redis://:$PASSWORD@db',
+    'https://me:<path:kv#key>@example.com',
+  ].map((value) => [value, value]),
+])('shows %j as %j', async (value, shown) => {
+  const file = fileWith(set('s', [list('a')], { spec: { info: [{ name: 'url', value }] } }));
+  const yaml = await runCli(['expand', file]);
+  expect(documentsIn(yaml.stdout)[0].spec.info[0].value).toBe(shown);
+  expect(yaml.stderr.includes('shown as ***')).toBe(value !== shown);
+  const [{ masked = false, applications }] = JSON.parse((await runCli(['expand', file, '--format=json'])).stdout).sets;
+  expect([masked, applications[0].spec.info[0].value]).toEqual([value !== shown, shown]);
+});
+
+describe('--repo', () => {
+  const folders = (repoURL: string) => ({ git: { repoURL, revision: 'main', directories: [{ path: '*' }] } });
+
+  test('may be repeated, with = in the URL and in the folder', async () => {
+    const root = folderWith({ 'x=y/one/f': '', 'other/two/f': '' });
+    const url = 'https://example.com/a?b=c';
+    const file = fileWith(set('s', [folders(url), folders(REPO)], { name: '{{.path.basename}}' }));
+    const { stdout } = await runCli(['expand', file, '--repo', `${url}=${root}/x=y`, '--repo', `${root}/other`]);
+    expect(namesIn(stdout)).toEqual(['one', 'two']);
+  });
+
+  test.each(
+    [
+      ['--repo', 'https://me:hunter2@example.com/a=missing'],
+      ['--repo', 'https://me:a=hunter2/b@example.com/a'],
+      ['--repo', 'https://example.com/a?token=hunter2=missing'],
+      ['--repo', 'https://me:hunter2@example.com/a=lib', '--repo', 'https://me:hunter2@example.com/a=test'],
+      ['--rpeo=https://me:hunter2@example.com/a=.'],
+      ['https://me:hunter2@example.com/a=.'],
+    ].map((args) => [args]),
+  )('prints no credentials when %j is refused', async (args) => {
+    const { code, stderr } = await runCli(['expand', fileWith(), ...args]);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: /)]);
+    expect(stderr).not.toContain('hunter2');
+  });
+});
+
+test.each([[[]], [['']], [['missing']], [['.', '--repo=']], [['.', '--format=xml']]])(
+  'exits 2 for %j',
+  async (args) => {
+    expect(await runCli(['expand', ...args])).toEqual({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringMatching(/^error: /),
+    });
+  },
+);
+
+test.each([
+  [true, 1000, '\r\u001b[Kfar\r\u001b[K'],
+  [true, 100, ''],
+  [false, 1000, ''],
+])('on terminal %s after %d ms, progress is %j', (isTTY, elapsed, expected) => {
+  let written = '';
+  const stderr = { isTTY, write: (text: string) => (written += text) };
+  const now = jest.spyOn(Date, 'now').mockReturnValue(0);
+  withProgress({ stdin: process.stdin, stdout: stderr, stderr, env: {} }, (show) => {
+    now.mockReturnValue(elapsed);
+    show('far');
+    show('too soon');
+  });
+  now.mockRestore();
+  expect(written).toBe(expected);
+});
+
+test('reads standard input, and a large result reaches a pipe whole', async () => {
+  const bin = ['--require', require.resolve('tsx/cjs'), require.resolve('../../lib/cli/bin')];
+  const child = spawn(process.execPath, [...bin, 'expand', '-', '--format', 'json']);
+  const items = [set('many', [list(...numbered('app', 5000))]), MIXED[2]];
+  child.stdin.end(JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const [stdout, [code]] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+  expect([code, JSON.parse(stdout).sets[0].applications.length]).toEqual([1, 5000]);
+}, 60_000);
