@@ -3,7 +3,6 @@ import { describeRef } from '../manifest/identity';
 import { listAt, mapAt } from '../manifest/json';
 import { describeOrigin, type Resource } from '../manifest/resource';
 import { expandReport, jsonPieces, summaryOf, yamlPieces } from '../report/expansion';
-import { printable } from '../report/printable';
 import { noteRemarks, readExpanded } from './expanded';
 import { EXIT, type Invocation } from './invocation';
 
@@ -23,7 +22,7 @@ export function runExpand(paths: readonly string[], { repo, format }: ExpandFlag
     noteRemarks(fleet, invocation);
     for (const set of result.sets.filter(({ masked }) => masked)) {
       const text = `${describeOrigin(set.origin)}: ${describeRef(set)}: The credentials in a URL are shown as ***.`;
-      invocation.note(`warning: ${printable(text)} Move them to a Secret.`);
+      invocation.warn(`${text} Move them to a Secret.`);
     }
     invocation.note(summaryOf(result));
     if (fleet.clusterSecrets.length === 0 && fleet.expansions.some(({ set }) => hasClusterGenerator(set))) {

@@ -1,6 +1,9 @@
 // What `expand` and `graph` share.
 import type { Fleet } from '../fleet/fleet';
 import { fleetOf } from '../io/fleet';
+import { API_VERSION, APPLICATION, APPLICATION_SET } from '../manifest/argocd';
+import { describeOrigin, type Resource } from '../manifest/resource';
+import { quote } from '../manifest/suggest';
 import { remarksOn } from '../report/expansion';
 import { colorsFor, type Invocation } from './invocation';
 import { withStatus } from './progress';
@@ -13,8 +16,19 @@ export function readExpanded(
 ): Fleet {
   const { input, checkouts } = readInput(paths, repos, invocation);
   const fleet = fleetOf(input, { checkouts });
+  for (const { origin, ref } of fleet.declared.filter(isMistyped)) {
+    const type = `${quote(ref.kind)} of ${quote(ref.apiVersion)}`;
+    const fix = `Argo CD's kinds are Application and ApplicationSet of ${API_VERSION}.`;
+    invocation.warn(`${describeOrigin(origin)}: Skipped the kind ${type}. ${fix}`);
+  }
   withStatus(invocation.host, 'Expanding ApplicationSets', () => fleet.expansions);
   return fleet;
+}
+
+/** A misspelt set would otherwise read as one that is not there. */
+function isMistyped({ groupKind, ref: { apiVersion, kind } }: Resource): boolean {
+  if (groupKind === APPLICATION || groupKind === APPLICATION_SET) return false;
+  return /argo/i.test(apiVersion.normalize('NFKC')) && /^\s*application ?(set)?s?\W*$/i.test(kind.normalize('NFKC'));
 }
 
 /** Says on standard error why the answer for a set is not whole, or may not be Argo CD's. */

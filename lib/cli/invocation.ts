@@ -1,4 +1,5 @@
 import { createColors } from 'picocolors';
+import { printable } from '../report/printable';
 
 export const EXIT = {
   clean: 0,
@@ -42,5 +43,10 @@ export class Invocation {
   /** Writes a line of progress, or a note. */
   readonly note = (line: string): void => {
     this.host.stderr.write(`${line}\n`);
+  };
+
+  /** Writes a warning, which may quote users' text. */
+  readonly warn = (text: string): void => {
+    this.note(`${colorsFor(this.host.stderr, this.host.env).yellow('warning:')} ${printable(text)}`);
   };
 }

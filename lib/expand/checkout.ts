@@ -71,7 +71,12 @@ export function checkoutsOf(entries: readonly { readonly url?: string; readonly 
   return (url) => byUrl.get(repositoryKey(url)) ?? byUrl.get(undefined);
 }
 
-/** Git ignores a slash at the end of a URL, though Argo CD's comparison does not. */
+/** Neither a last slash nor the token in a CI job's remote makes another repository, though Argo CD compares both. */
 export function repositoryKey(url: string): string {
-  return normalizeGitUrl(url.trim().replace(/\/$/, ''));
+  return normalizeGitUrl(
+    url
+      .trim()
+      .replace(/\/$/, '')
+      .replace(/^(https?:\/\/)[^/]*@/i, '$1'),
+  );
 }

@@ -21,6 +21,8 @@ const SECRET_TEMPLATES = new Map([
 ]);
 
 const ENCRYPTED = /^ENC\[/;
+/** In a Secret that was read from a cluster, this repeats the credentials. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The cluster Secrets that the hub will have: plain ones, those that operators make, and those declared elsewhere. */
 export function clusterSecretsIn(resources: readonly Resource[], externalNames: readonly string[]): ClusterSecret[] {
@@ -41,6 +43,7 @@ function clusterSecretOf({ object, groupKind, ref, origin }: Resource): ClusterS
   if (type !== 'cluster' && !ENCRYPTED.test(type)) return undefined;
 
   const annotations = textsAt(metadata, 'annotations');
+  if (LAST_APPLIED in annotations) annotations[LAST_APPLIED] = '***';
   const isOpaque = (text: string): boolean =>
     ENCRYPTED.test(text) || (templatePath !== undefined && text.includes('{{'));
   const fields = templatePath ? templateFields(object, template) : secretFields(object);

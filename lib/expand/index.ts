@@ -1,7 +1,7 @@
 import { APPLICATION_SET, DEFAULT_NAMESPACE } from '../manifest/argocd';
 import { describeRef } from '../manifest/identity';
 import { InputError } from '../manifest/input-error';
-import { type JsonMap, listAt, mapAt, pointerTo, textAt } from '../manifest/json';
+import { type JsonMap, listAt, mapAt, pointerTo, textAt, valueAt } from '../manifest/json';
 import { describeOrigin, type Resource } from '../manifest/resource';
 import { applicationMaker } from './application';
 import type { Checkouts } from './checkout';
@@ -25,6 +25,9 @@ export interface ExpandOptions {
   /** @default - none, so Git generators are unresolved */
   readonly checkouts?: Checkouts;
 }
+
+/** The API server refuses a set whose spec lacks one of these. */
+const REQUIRED = [['generators'], ['template'], ['template', 'metadata'], ['template', 'spec']];
 
 type Surroundings = Pick<Context, 'clusters' | 'checkouts' | 'budget'>;
 
@@ -81,6 +84,8 @@ function generate(set: Resource, surroundings: Surroundings, gaps: Gaps): Genera
 
 function specOf(set: JsonMap): JsonMap {
   const spec = roundTrip(SET_SPEC, set.spec ?? null, ['spec']);
-  const missing = ['generators', 'template'].find((key) => spec[key] === undefined);
-  return missing ? refuse('malformed', ['spec', missing], `The set has no ${missing}.`, `Add spec.${missing}.`) : spec;
+  const missing = REQUIRED.find((path) => (valueAt(set, 'spec', ...path) ?? null) === null);
+  if (!missing) return spec;
+  const field = missing.join('.');
+  return refuse('malformed', ['spec', ...missing], `The set has no ${field}.`, `Add spec.${field}.`);
 }

@@ -111,8 +111,42 @@ test.each([
   expect([masked, applications[0].spec.info[0].value]).toEqual([value !== shown, shown]);
 });
 
+test("a cluster's credentials do not leak through its last-applied annotation", async () => {
+  const secret = cluster('prod');
+  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify(secret), zone: 'a' };
+  const copying = set('s', [{ clusters: {} }], { spec: { info: [{ name: 'all', value: '{{toJson .metadata}}' }] } });
+  const { stdout } = await runCli([
+    'expand',
+    fileWith(copying, { ...secret, metadata: { ...secret.metadata, annotations } }),
+  ]);
+  expect(stdout).toContain('zone');
+  expect(stdout).not.toContain('hunter2');
+});
+
+test.each(['metadata', 'spec'])('refuses a template without its %s, as the API server does', async (key) => {
+  const whole = set('s', [list('a')]);
+  const template = { metadata: {}, spec: {}, [key]: undefined };
+  const { code, stderr } = await runCli(['expand', fileWith({ ...whole, spec: { ...whole.spec, template } })]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining(`The set has no template.${key}.`)]);
+});
+
+test.each([
+  [{ kind: 'Applicationset' }, true],
+  [{ apiVersion: 'argoproj.io' }, true],
+  [{ kind: 'Application', apiVersion: 'app.k8s.io/v1beta1' }, false],
+])('warns of the type %j: %s', async (type, warns) => {
+  const { stderr } = await runCli(['expand', fileWith({ ...set('s', [list('a')]), ...type })]);
+  expect(stderr.includes('Skipped the kind')).toBe(warns);
+});
+
 describe('--repo', () => {
   const folders = (repoURL: string) => ({ git: { repoURL, revision: 'main', directories: [{ path: '*' }] } });
+
+  test('matches a URL that holds a token', async () => {
+    const file = fileWith(set('s', [folders(REPO)], { name: '{{.path.basename}}' }));
+    const repo = `${REPO.replace('//', '//ci:a=b@')}=${folderWith({ 'one/f': '' })}`;
+    expect(namesIn((await runCli(['expand', file, '--repo', repo])).stdout)).toEqual(['one']);
+  });
 
   test('may be repeated, with = in the URL and in the folder', async () => {
     const root = folderWith({ 'x=y/one/f': '', 'other/two/f': '' });
