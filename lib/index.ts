@@ -17,6 +17,7 @@ export { type PipeStep, Template } from './argocd/templates/helpers';
 export type { DataParam, Param, Params } from './argocd/templates/param';
 export type { ApplicationTemplate, TypedGenerator } from './argocd/templates/typed-generator';
 export { type ValuesFile, ValuesSource, type ValuesSourceProps } from './argocd/values-source';
+export type { CheckedObject, CustomProblem, CustomRule } from './checks/custom';
 export type { Finding } from './manifest/finding';
 export type { Suppression } from './manifest/resource';
 export { Proxmox, type ProxmoxProps } from './proxmox/proxmox';

@@ -4,6 +4,7 @@ import { declarationOf, generatorTypesIn, isGenerated } from '../fleet/generated
 import { APP_PROJECT } from '../manifest/argocd';
 import { mapAt } from '../manifest/json';
 import type { Resource } from '../manifest/resource';
+import type { RuleProblem } from './rule';
 
 /** Why nothing is certain about a resource, if that is so. */
 export function doubtAbout(fleet: Fleet, resource: Resource): string | undefined {
@@ -39,4 +40,10 @@ function hasDoubtfulClusters(fleet: Fleet): boolean {
     (secrets.length > 0 && names.some(({ key, resource }) => folders.get(key) !== resource.folder.path));
   doubtfulClusters.set(fleet, isDoubtful);
   return isDoubtful;
+}
+
+/** Lowers a problem to a warning that says why, if there is a doubt. */
+export function withDoubt<T extends RuleProblem>(problem: T, doubt: string | false | undefined): T {
+  if (!doubt) return problem;
+  return { ...problem, severity: 'warning', message: `${problem.message} This is not certain: ${doubt}.` };
 }

@@ -6,7 +6,8 @@ import { InputError } from '../manifest/input-error';
 import { pointerTo, valueAt } from '../manifest/json';
 import type { Resource } from '../manifest/resource';
 import { quote } from '../manifest/suggest';
-import { doubtAbout } from './doubt';
+import { maskUrls } from '../secrets/urls';
+import { doubtAbout, withDoubt } from './doubt';
 import type { Rule, RuleProblem } from './rule';
 import { RULES } from './rules';
 import { isSuppressed } from './suppressions';
@@ -46,8 +47,7 @@ function weigh(fleet: Fleet, rule: Rule, resource: Resource, problem: RuleProble
   const hit = { ...problem, path, resource, severity: problem.severity ?? rule.severity };
   if (rule.reads === 'text') return hit;
   if (fleet.fragmentOf(resource) === 'patch') return undefined;
-  const doubt = hit.severity === 'error' ? doubtAbout(fleet, resource) : undefined;
-  return doubt ? { ...hit, severity: 'warning', message: `${hit.message} This is not certain: ${doubt}.` } : hit;
+  return withDoubt(hit, isError(hit) && doubtAbout(fleet, resource));
 }
 
 /** A fault of a set's field is reported once: on the template if the rule saw it there, or else on its first row. */
@@ -58,8 +58,11 @@ function findingsOf(rule: Rule, hits: readonly Hit[]): Finding[] {
       const direct = worst.filter(({ resource }) => resource === declaration);
       const line = declaration.lineOf?.(field);
       const origin = 'file' in declaration.origin && line ? { ...declaration.origin, line } : declaration.origin;
-      return (direct.length > 0 ? direct : summarize(worst)).map((hit) =>
-        findingOf(hit, { rule: rule.id, severity: hit.severity, object: declaration.ref, origin }),
+      return (direct.length > 0 ? direct : summarize(worst)).map(({ path, message, fix, severity }) =>
+        findingOf(
+          { path, message: maskUrls(message), fix: maskUrls(fix) },
+          { rule: rule.id, severity, object: declaration.ref, origin },
+        ),
       );
     }),
   );

@@ -17,7 +17,10 @@ export function application(spec: JsonMap = {}, metadata: JsonMap = {}): JsonMap
 export function applicationSet(spec: JsonMap = {}, template: JsonMap = {}, metadata: JsonMap = {}): JsonMap {
   const defaults = {
     generators: [{ list: { elements: [{ name: 'a' }, { name: 'b' }] } }],
-    template: { metadata: { name: spec.goTemplate ? 'web-{{.name}}' : 'web-{{name}}' }, spec: { ...SPEC, ...template } },
+    template: {
+      metadata: { name: spec.goTemplate ? 'web-{{.name}}' : 'web-{{name}}' },
+      spec: { ...SPEC, ...template },
+    },
   };
   return manifest(API_VERSION, 'ApplicationSet', { spec: { ...defaults, ...spec } }, metadata);
 }
@@ -43,5 +46,10 @@ export function cluster(stringData: JsonMap = {}, metadata: JsonMap = {}): JsonM
 
 /** The ConfigMap argocd-cm. */
 export function settings(data: JsonMap = {}): JsonMap {
-  return manifest('v1', 'ConfigMap', { data }, { name: 'argocd-cm', labels: { 'app.kubernetes.io/part-of': 'argocd' } });
+  return manifest(
+    'v1',
+    'ConfigMap',
+    { data },
+    { name: 'argocd-cm', labels: { 'app.kubernetes.io/part-of': 'argocd' } },
+  );
 }

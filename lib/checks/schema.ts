@@ -2,7 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { validateApplication, validateApplicationSet, validateAppProject } from '../../imports/argocd-validators';
 import { APP_PROJECT, APPLICATION, APPLICATION_SET } from '../manifest/argocd';
 import type { Problem } from '../manifest/finding';
-import { describeType, isMap, type Json, type JsonMap, mapAt, type Path } from '../manifest/json';
+import { describeType, isMap, type Json, type JsonMap, mapAt, pathOf } from '../manifest/json';
 import { didYouMean, quote } from '../manifest/suggest';
 
 interface SchemaError extends ErrorObject<string, Record<string, string | undefined>> {
@@ -68,7 +68,14 @@ function explain({ keyword, instancePath, params, data, schema, parentSchema }: 
       const expected = TYPE_NAMES[type] ?? `a ${type}`;
       if (data === null) return { path, message: `Expected ${expected}, but this is null.`, fix: 'Leave it out.' };
       const fix = type === 'string' && typeof data !== 'object' ? 'Put the value in quotes.' : `Give ${expected}.`;
-      return { path, message: `Expected ${expected}, but this is ${describeType(data)}.`, fix };
+      // A parameter's or a variable's value may be a password.
+      const isShown = typeof data !== 'object' && path.at(-1) !== 'value' && JSON.stringify(data).length < 80;
+      const actual = `${describeType(data)}${isShown ? `: ${JSON.stringify(data)}` : ''}`;
+      return {
+        path,
+        message: `Expected ${expected}${isShown ? ` for ${path.at(-1) ?? ''}` : ''}, but this is ${actual}.`,
+        fix,
+      };
     }
     case 'enum':
       return { path, message: `${JSON.stringify(data)} is not allowed.`, fix: `Use one of ${JSON.stringify(schema)}.` };
@@ -79,9 +86,4 @@ function explain({ keyword, instancePath, params, data, schema, parentSchema }: 
         fix: 'Give a value within that limit.',
       };
   }
-}
-
-function pathOf(pointer: string): Path {
-  const steps = pointer.split('/').slice(1);
-  return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }

@@ -11,6 +11,8 @@ export interface Disk {
   readonly kustomizations: ReadonlyMap<string, JsonMap>;
   /** The folders that hold a Chart.yaml. */
   readonly charts: ReadonlySet<string>;
+  /** True if a file that could not be read as YAML, such as a Helm template, holds this text. */
+  mayHide(text: string): boolean;
 }
 
 export const NO_DISK: Disk = {
@@ -18,6 +20,7 @@ export const NO_DISK: Disk = {
   rootOf: () => undefined,
   kustomizations: new Map(),
   charts: new Set(),
+  mayHide: () => false,
 };
 
 /** The folders above a path, nearest first. */

@@ -172,6 +172,10 @@ export class Fleet {
     return this.ownership.ownersOf(resource);
   }
 
+  owns(application: Resource, resource: Resource): boolean {
+    return this.ownership.owns(application, resource);
+  }
+
   /** The manifests that an Application syncs, as far as they were given. */
   childrenOf(application: Resource): readonly Resource[] {
     return this.ownership.childrenOf(application);
@@ -193,7 +197,7 @@ export class Fleet {
   isVariable(resource: Resource, text: string): boolean {
     if (!this.isSynthesized(resource)) return holdsVariable(text);
     const isRendered = resource.groupKind === APPLICATION_SET || isGenerated(resource);
-    return (isRendered && text.includes('{{')) || placeholderIn(text) !== undefined;
+    return (isRendered && /\{\{|<no value>/.test(text)) || placeholderIn(text) !== undefined;
   }
 
   /** An object's own name, and those that Kustomize may give it. */

@@ -33,6 +33,7 @@ export function fragmentOnDisk(resource: Resource, disk: Disk, kustomize: Kustom
   if (foldersAbove(file).some((folder) => disk.charts.has(folder) && file.startsWith(`${folder}/templates/`))) {
     return 'template';
   }
+  if (/\/(templates?|skeleton)\/[^/]+$/.test(file) && JSON.stringify(resource.object).includes('{{')) return 'template';
   if (kustomize.isLeftOut(file)) return 'unlisted';
   return kustomize.mayChange(file, resource) ? 'base' : undefined;
 }

@@ -110,7 +110,9 @@ export class Kustomize {
     const known = this.layersAbove.get(file);
     if (known) return known;
     // Flux writes a kustomization for a folder that has none.
-    const implied = this.users.has(file) ? [] : foldersAbove(file).filter((path) => !this.disk.kustomizations.has(path));
+    const implied = this.users.has(file)
+      ? []
+      : foldersAbove(file).filter((path) => !this.disk.kustomizations.has(path));
     const paths = new Set([file, ...implied]);
     const layers: Layer[] = [];
     for (const path of paths) {
@@ -144,7 +146,9 @@ export class Kustomize {
 
 function pathsIn(folder: string, settings: JsonMap | undefined, keys: readonly string[]): string[] {
   const entries = keys.flatMap((key) => listAt(settings, key));
-  return entries.flatMap((entry) => textAt(entry) ?? textAt(entry, 'path') ?? []).map((path) => posix.join(folder, path, '.'));
+  return entries
+    .flatMap((entry) => textAt(entry) ?? textAt(entry, 'path') ?? [])
+    .map((path) => posix.join(folder, path, '.'));
 }
 
 function buildersIn(resource: Resource): (Layer & { readonly path: string })[] {

@@ -41,6 +41,10 @@ export class Ownership {
     return unique(this.claimsOn.get(resource)?.flatMap(({ owners }) => owners) ?? []);
   }
 
+  owns(application: Resource, resource: Resource): boolean {
+    return this.claimsBy.get(application)?.some((claim) => this.claimsOn.get(resource)?.includes(claim)) ?? false;
+  }
+
   childrenOf(application: Resource): readonly Resource[] {
     const claims = this.claimsBy.get(application) ?? [];
     return claims.length > 1 ? unique(claims.flatMap(({ children }) => children)) : (claims[0]?.children ?? []);

@@ -15,7 +15,7 @@ export function fleetOf(input: Input, options: Pick<FleetOptions, 'checkouts' | 
   return new Fleet(input.resources, { ...options, externals: input.externals, disk: diskOf(input, options.checkouts) });
 }
 
-function diskOf({ resources, outputs, folders }: Input, checkouts: FleetOptions['checkouts']): Disk {
+function diskOf({ resources, outputs, folders, skipped }: Input, checkouts: FleetOptions['checkouts']): Disk {
   const recorded = new Set(outputs.flatMap(({ record }) => record.folders));
   const realPaths = new Map<string, string>();
   const files = new Map<Resource, string>();
@@ -34,7 +34,16 @@ function diskOf({ resources, outputs, folders }: Input, checkouts: FleetOptions[
     rootOf: (url) => checkouts?.(url)?.root?.replaceAll(sep, '/'),
     kustomizations: kustomizationsIn(around),
     charts: new Set(around.filter((folder) => existsSync(`${folder}/Chart.yaml`))),
+    mayHide: (text) => skipped.some(({ file }) => mayHold(file, text)),
   };
+}
+
+function mayHold(file: string, text: string): boolean {
+  try {
+    return readText(file).includes(text);
+  } catch {
+    return true;
+  }
 }
 
 /** Standard input and pipes have no path but their name. */

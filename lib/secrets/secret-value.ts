@@ -1,6 +1,7 @@
 import { type Token, WRITTEN_AS } from '../manifest/token';
 
 const SECRET = Symbol.for('cdk8s-gitops.SecretValue');
+const acceptedPlainTexts = new Set<string>();
 
 /**
  * A credential, or a reference to one. Credential props take this type and no string,
@@ -9,7 +10,16 @@ const SECRET = Symbol.for('cdk8s-gitops.SecretValue');
 export class SecretValue implements Token {
   /** Writes `value` into the output as it is, where everyone who can read the repository sees it. */
   static unsafePlainText(value: string): SecretValue {
+    acceptedPlainTexts.add(value);
     return new SecretValue(value);
+  }
+
+  /**
+   * True for a text that was given to `unsafePlainText`. By the time of the checks it may lie inside JSON or base64.
+   * @internal
+   */
+  static isAcceptedPlainText(text: string): boolean {
+    return acceptedPlainTexts.has(text);
   }
 
   /** @internal */

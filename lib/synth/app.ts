@@ -1,6 +1,7 @@
 import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import { App, type AppProps } from 'cdk8s';
 import * as v from 'valibot';
+import { CUSTOM_RULES, type CustomRule } from '../checks/custom';
 import type { OutputFile } from '../io/transaction';
 import type { Finding } from '../manifest/finding';
 import { writeYaml } from '../manifest/yaml-writer';
@@ -17,11 +18,17 @@ export interface GitOpsAppProps extends Pick<AppProps, 'outdir' | 'resolvers'> {
    * @default none, so no Application can point at a folder of the output
    */
   readonly repository?: OutputRepository;
+  /**
+   * Rules of your own, which run after the built-in ones.
+   * @default none
+   */
+  readonly rules?: readonly CustomRule[];
 }
 
 const PROPS = fields({
   outdir: v.optional(text),
   resolvers: checkedLater,
+  rules: v.optional(CUSTOM_RULES),
   repository: v.optional(
     fields({
       url: v.pipe(
@@ -63,10 +70,12 @@ export class GitOpsApp extends App {
     const clusterFolders = new Map<string, string>();
     // Set first, so that faults in the props are kept for synthesis.
     this[CONTEXT] = { clusterFolders };
-    if (checkProps(this, PROPS, props) && props.repository) {
+    if (!checkProps(this, PROPS, props)) return;
+    this[CONTEXT] = { clusterFolders, rules: props.rules };
+    if (props.repository) {
       const { url, revision = 'HEAD', path = relative('.', this.outdir).replaceAll(sep, '/') } = props.repository;
       const repository = { url, revision, path: isInside(path) ? posix.join(path, '.') : undefined };
-      this[CONTEXT] = { clusterFolders, repository };
+      this[CONTEXT] = { ...this[CONTEXT], repository };
     }
   }
 

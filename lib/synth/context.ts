@@ -1,5 +1,6 @@
 import type { IConstruct } from 'constructs';
 import type { ConstructWarning } from '../checks/construct-warnings';
+import type { CustomRule } from '../checks/custom';
 import type { Problem } from '../manifest/finding';
 import { pointerTo } from '../manifest/json';
 import { participate } from './participant';
@@ -26,6 +27,7 @@ export interface OutputRepository {
 export interface AppContext {
   /** `path` is absent when `outdir` lies outside the working directory and no path was given. */
   readonly repository?: OutputRepository & { readonly revision: string };
+  readonly rules?: readonly CustomRule[];
   /** Each declared cluster's folder, by its name and by its address. */
   readonly clusterFolders: Map<string, string>;
 }

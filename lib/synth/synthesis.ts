@@ -1,5 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { rulesWith } from '../checks/custom';
 import { runRules } from '../checks/run';
 import { type External, Fleet } from '../fleet/fleet';
 import type { OutputFile } from '../io/transaction';
@@ -8,11 +9,12 @@ import { type ObjectRef, refOf } from '../manifest/identity';
 import { type JsonMap, mapAt } from '../manifest/json';
 import { toPlain } from '../manifest/plain';
 import { describeOrigin, type Folder, type Resource, resourceOf, type Suppression } from '../manifest/resource';
+import { contextOf } from './context';
 import { assignFiles } from './file-names';
 import { Layout } from './layout';
 import { Manifest } from './manifest';
 import { type Draft, type Participant, participantsOf, type Reporter } from './participant';
-import { suppressionsOf } from './suppress';
+import { suppressionsOf, withAcceptedCredentials } from './suppress';
 
 /** Not a rule that can be suppressed: what it finds cannot be written. */
 export const CONSTRUCT_INVALID = 'construct-invalid';
@@ -77,7 +79,8 @@ export function synthesize(app: IConstruct): Synthesis {
   for (const { construct, participant } of participants) participant.finish?.(draftFor(construct));
   for (const { construct, participant } of participants) participant.emit?.(draftFor(construct));
 
-  return { fleet, findings: withoutEchoes(faults, runRules(fleet)), folders: layout.folders, files, artifacts };
+  const findings = withoutEchoes(faults, runRules(fleet, rulesWith(contextOf(app)?.rules)));
+  return { fleet, findings, folders: layout.folders, files, artifacts };
 }
 
 type ReportOn = (construct: IConstruct, problem: Problem, object?: ObjectRef) => void;
@@ -113,7 +116,9 @@ function renderTree(app: IConstruct, layout: Layout, report: ReportOn): Map<Reso
     for (const problem of problems) report(construct, problem, object && refOf(object));
     if (!object) return;
     const origin = { construct: construct.node.path };
-    for (const folder of folders) sources.set(resourceOf(object, { origin, folder, suppressions }), construct);
+    for (const folder of folders) {
+      sources.set(withAcceptedCredentials(resourceOf(object, { origin, folder, suppressions })), construct);
+    }
   }
 
   visit(app, { folders: [], suppressions: [], participants: [] });

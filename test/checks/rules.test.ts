@@ -9,7 +9,6 @@ import {
   Template,
   VaultSecret,
 } from 'cdk8s-gitops';
-import { RULES } from '../../lib/checks/rules';
 import { runRules } from '../../lib/checks/run';
 import { Fleet } from '../../lib/fleet/fleet';
 import { findingsOf, newChart, source, spec } from '../support/fleet';
@@ -126,7 +125,11 @@ const CASES: [rule: string, field: string, build: Case][] = [
     'source-missing',
     '/spec/template/spec/source',
     (chart, bad) =>
-      set(chart, { spec: { ...spec, source: undefined } }, bad ? {} : { templatePatch: 'spec: {{source}}' }),
+      set(
+        chart,
+        { spec: { ...spec, source: undefined } },
+        bad ? {} : { templatePatch: `spec: ${JSON.stringify({ source })}` },
+      ),
   ],
   [
     'values-ref-undefined',
@@ -171,7 +174,14 @@ const CASES: [rule: string, field: string, build: Case][] = [
     'rollout-label-missing',
     '/spec/strategy/rollingSync/steps/0/matchExpressions/0/key',
     (chart, bad) =>
-      set(chart, { metadata: { labels: bad ? {} : { stage: 'a' } } }, { strategy: rollingSync('stage', ['a']) }),
+      set(
+        chart,
+        { metadata: { name: 'a', labels: bad ? {} : { stage: 'a' } } },
+        {
+          strategy: rollingSync('stage', ['a']),
+          generators: [{ clusters: { selector: { matchLabels: { a: 'b' } } } }],
+        },
+      ),
   ],
   [
     'secret-unresolved',
@@ -208,7 +218,7 @@ const CASES: [rule: string, field: string, build: Case][] = [
       set(
         throughPlugin(chart),
         { spec: { ...spec, ...withHelm({ valuesObject: { a: bad ? secret : '{{a}}' } }) } },
-        { generators: [{ list: { elements: [{ a: secret }] } }] },
+        { generators: [{ list: { elements: [{ name: 'a', a: secret }] } }] },
       ),
   ],
 ];
@@ -230,12 +240,14 @@ describe.each(CASES)('%s at %s', (rule, field, build) => {
   });
 });
 
-test('every rule has a case', () => {
-  expect(new Set(CASES.map(([rule]) => rule))).toEqual(new Set(RULES.map(({ id }) => id)));
-});
-
 test('a rule that throws is an error, and the others still run', () => {
-  const failing = (id: string) => ({ id, severity: 'warning' as const, summary: '', check: () => JSON.parse('') });
+  const failing = (id: string) => ({
+    id,
+    severity: 'warning' as const,
+    summary: '',
+    cases: [],
+    check: () => JSON.parse(''),
+  });
   expect(runRules(new Fleet([]), [failing('a'), failing('b')])).toMatchObject([
     { rule: 'a', severity: 'error' },
     { rule: 'b' },

@@ -15,7 +15,10 @@ export function writeFiles(files: Files) {
   const folder = tempDir();
   for (const [path, content] of Object.entries(Array.isArray(files) ? { 'fleet.yaml': files } : files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), typeof content === 'string' ? content : content.map((object) => writeYaml(object)).join('---\n'));
+    writeFileSync(
+      join(folder, path),
+      typeof content === 'string' ? content : content.map((object) => writeYaml(object)).join('---\n'),
+    );
   }
   return folder;
 }

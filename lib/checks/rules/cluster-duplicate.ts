@@ -1,8 +1,10 @@
-import type { KnownCluster } from '../../fleet/fleet';
+import type { Fleet, KnownCluster } from '../../fleet/fleet';
 import { normalizeServer } from '../../manifest/argocd';
 import { groupBy } from '../../manifest/collections';
-import { describeOrigin } from '../../manifest/resource';
+import { describeOrigin, type Resource } from '../../manifest/resource';
+import { secretPath } from '../credentials';
 import type { Rule } from '../rule';
+import { cluster } from '../samples';
 
 const KEYS = {
   name: ({ name }: KnownCluster) => name || undefined,
@@ -14,12 +16,15 @@ export const clusterDuplicate: Rule = {
   severity: 'warning',
   summary: 'Two cluster Secrets share a name or an address.',
   check(fleet, report) {
-    const registered = fleet.clusters.flatMap(({ secret, ...cluster }) => (secret ? [{ ...cluster, secret }] : []));
+    const registered = fleet.clusters.flatMap(({ secret, ...rest }) => (secret ? [{ ...rest, secret }] : []));
     for (const [field, keyOf] of Object.entries(KEYS)) {
-      for (const [first, ...others] of groupBy(registered, keyOf).values()) {
+      for (const [first, ...others] of groupBy(
+        registered,
+        (each) => keyOf(each) && `${hubOf(fleet, each.secret)} ${keyOf(each)}`,
+      ).values()) {
         for (const { secret } of others) {
           report(secret, {
-            path: ['stringData', field],
+            path: secretPath(secret, field),
             message: `${describeOrigin(first.secret.origin)} has the same ${field}, so Argo CD cannot tell the two apart.`,
             fix: `Give each cluster its own ${field}.`,
           });
@@ -27,5 +32,19 @@ export const clusterDuplicate: Rule = {
       }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/stringData/server',
+      fleet: (bad) => ({
+        'one/prod.yaml': [cluster()],
+        [bad ? 'one/live.yaml' : 'two/live.yaml']: [cluster({ name: 'live' }, { name: 'live' })],
+      }),
+    },
+  ],
 };
+
+/** Two folders of plain YAML may serve two hubs. */
+function hubOf(fleet: Fleet, secret: Resource): string {
+  if (fleet.fragmentOf(secret)) return describeOrigin(secret.origin);
+  return fleet.complete || fleet.isSynthesized(secret) ? '' : secret.folder.path;
+}

@@ -1,44 +1,68 @@
-import { finalSpecOf, isTemplated, normalizeServer } from '../../manifest/argocd';
+import type { Fleet } from '../../fleet/fleet';
+import { holdsVariable } from '../../fleet/fragments';
+import { HUB, normalizeServer, SECRET_TYPE } from '../../manifest/argocd';
 import { textAt } from '../../manifest/json';
 import { didYouMean, quote } from '../../manifest/suggest';
 import { withoutUserInfo } from '../../secrets/detect';
+import { withDoubt } from '../doubt';
 import type { Rule } from '../rule';
+import { application, applicationSet, cluster } from '../samples';
 
 export const clusterUndefined: Rule = {
   id: 'cluster-undefined',
   severity: 'error',
   summary: 'A destination names a cluster that is not declared.',
   check(fleet, report) {
-    // A cluster that was declared by name alone may have any address.
-    const knowsEveryServer = !fleet.clusterServers.has(undefined);
+    // An input without any cluster says nothing about them.
+    if (!fleet.complete && fleet.clusters.length === 1) return;
+    const doubt = doubtAboutClusters(fleet);
+    const sealed = fleet.clusterSecrets.flatMap(({ fields }) => fields ?? []);
+    const names = new Set([...fleet.clusterNames, ...sealed.map(({ name }) => name)]);
+    const servers = new Set([...fleet.clusterServers, ...sealed.map(({ server }) => normalizeServer(server))]);
 
-    for (const resource of fleet.hubResources) {
-      const spec = finalSpecOf(resource);
-      if (!spec) continue;
-      const name = textAt(spec.value, 'destination', 'name');
-      const server = textAt(spec.value, 'destination', 'server');
+    for (const { resource, value, path } of fleet.specs) {
+      if (resource.folder.cluster !== HUB) continue;
+      const [name, server] = [textAt(value, 'destination', 'name'), textAt(value, 'destination', 'server')];
+      const declare = (call: string): string =>
+        fleet.isSynthesized(resource)
+          ? `Add a Cluster, or declare one that exists elsewhere: Cluster.fromName(app, ${call}).`
+          : "Correct it, or add the cluster's Secret to the input.";
 
-      if (name && !isTemplated(resource, name) && !fleet.clusterNames.has(name)) {
-        const declare = `Add a Cluster, or declare one that exists elsewhere: Cluster.fromName(app, ${quote(name)}).`;
-        report(resource, {
-          path: [...spec.path, 'destination', 'name'],
-          message: `No cluster is called ${quote(name)}.`,
-          fix: didYouMean(name, fleet.clusterNames, declare),
-        });
+      if (name && !names.has(name)) {
+        const fix = didYouMean(name, names, declare(quote(name)));
+        const message = `No cluster is called ${quote(name)}.`;
+        report(resource, withDoubt({ path: [...path, 'destination', 'name'], message, fix }, doubt));
       }
-      if (
-        server &&
-        !isTemplated(resource, server) &&
-        knowsEveryServer &&
-        !fleet.clusterServers.has(normalizeServer(server))
-      ) {
-        report(resource, {
-          path: [...spec.path, 'destination', 'server'],
-          message: `No cluster has the address ${quote(withoutUserInfo(server))}.`,
-          fix: 'Add a Cluster, or declare one that exists elsewhere: Cluster.fromName(app, name, { server }).',
-        });
+      // A cluster that was declared by name alone may have any address.
+      if (server && !servers.has(undefined) && !servers.has(normalizeServer(server))) {
+        const fix = declare('name, { server }');
+        const message = `No cluster has the address ${quote(withoutUserInfo(server))}.`;
+        report(resource, withDoubt({ path: [...path, 'destination', 'server'], message, fix }, doubt));
       }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/destination/name',
+      complete: true,
+      fleet: (bad) => [cluster(), application({ destination: { name: bad ? 'prd' : 'prod' } })],
+    },
+    {
+      field: '/spec/template/spec/destination/server',
+      severity: 'warning',
+      fleet: (bad) => [
+        cluster(),
+        applicationSet({}, { destination: { server: bad ? 'https://{{name}}' : 'https://prod.example.com/' } }),
+      ],
+    },
+  ],
 };
+
+function doubtAboutClusters(fleet: Fleet): string | undefined {
+  if (!fleet.complete) return 'without --complete, it may be declared elsewhere';
+  const isHidden =
+    fleet.clusterSecrets.some(({ fields }) => !fields || holdsVariable(fields.name + fields.server)) ||
+    fleet.clusters.some(({ secret }) => secret && fleet.fragmentOf(secret)) ||
+    fleet.disk.mayHide(SECRET_TYPE);
+  return isHidden ? 'a cluster Secret is encrypted, patched or made from a template' : undefined;
+}

@@ -1,14 +1,21 @@
-import { strayMarkerProblems } from '../../gotemplate/marker';
+import { strayMarkerProblems, toMarker } from '../../gotemplate/marker';
 import type { Rule } from '../rule';
+import { application, SOURCE } from '../samples';
 
 export const parameterStray: Rule = {
   id: 'parameter-stray',
   severity: 'error',
   summary: 'A typed template parameter is used outside its template.',
+  reads: 'variables',
   check(fleet, report) {
     for (const resource of fleet.resources) {
       for (const problem of strayMarkerProblems(resource.object)) report(resource, problem);
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/source/path',
+      fleet: (bad) => [application({ source: { ...SOURCE, path: bad ? toMarker('a') : 'a' } })],
+    },
+  ],
 };

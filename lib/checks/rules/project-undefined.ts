@@ -1,24 +1,45 @@
-import { finalSpecOf, isTemplated } from '../../manifest/argocd';
+import type { Fleet } from '../../fleet/fleet';
+import { holdsVariable } from '../../fleet/fragments';
+import { HUB } from '../../manifest/argocd';
 import { textAt } from '../../manifest/json';
 import { didYouMean, quote } from '../../manifest/suggest';
+import { withDoubt } from '../doubt';
 import type { Rule } from '../rule';
+import { application, project } from '../samples';
 
 export const projectUndefined: Rule = {
   id: 'project-undefined',
   severity: 'error',
   summary: 'An Application names a project that is not declared.',
   check(fleet, report) {
-    for (const resource of fleet.hubResources) {
-      const spec = finalSpecOf(resource);
-      const project = textAt(spec?.value, 'project');
-      if (!spec || !project || isTemplated(resource, project) || fleet.projectNames.has(project)) continue;
-      const declare = `Add an AppProject, or declare one that exists elsewhere: AppProject.fromName(app, ${quote(project)}).`;
-      report(resource, {
-        path: [...spec.path, 'project'],
-        message: `No project is called ${quote(project)}, so Argo CD would not sync this.`,
-        fix: didYouMean(project, fleet.projectNames, declare),
-      });
+    // An input without any project says nothing about them.
+    if (!fleet.complete && fleet.projectNames.size === 1) return;
+    const doubt = doubtAboutNames(fleet);
+    const fixes = new Map<string, string>();
+    for (const { resource, value, path } of fleet.specs) {
+      const name = textAt(value, 'project');
+      if (!name || resource.folder.cluster !== HUB || fleet.projectNames.has(name)) continue;
+      const declare = fleet.isSynthesized(resource)
+        ? `Add an AppProject, or declare one that exists elsewhere: AppProject.fromName(app, ${quote(name)}).`
+        : 'Correct the name, or add the AppProject to the input.';
+      const fix = fixes.get(name) ?? didYouMean(name, fleet.projectNames, declare);
+      fixes.set(name, fix);
+      const message = `No project is called ${quote(name)}, so Argo CD would not sync this.`;
+      report(resource, withDoubt({ path: [...path, 'project'], message, fix }, doubt));
     }
   },
-  cases: [],
+  cases: [
+    { field: '/spec/project', complete: true, fleet: (bad) => [application({ project: bad ? 'team' : '${TEAM}' })] },
+    {
+      field: '/spec/project',
+      severity: 'warning',
+      fleet: (bad) => [project(), application({ project: bad ? 'teams' : 'team' })],
+    },
+  ],
 };
+
+function doubtAboutNames(fleet: Fleet): string | undefined {
+  if (!fleet.complete) return 'without --complete, it may be declared elsewhere';
+  const isHidden = [...fleet.projectNames].some(holdsVariable) || fleet.disk.mayHide('AppProject');
+  return isHidden ? 'a project is made from a template' : undefined;
+}

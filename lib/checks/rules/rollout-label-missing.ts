@@ -1,14 +1,15 @@
-import { finalSpecOf, isTemplated } from '../../manifest/argocd';
+import { APPLICATION_SET, finalSpecOf, isTemplated } from '../../manifest/argocd';
 import { listAt, mapAt, textAt } from '../../manifest/json';
 import { didYouMean, quote } from '../../manifest/suggest';
 import type { Rule } from '../rule';
+import { applicationSet, SPEC } from '../samples';
 
 export const rolloutLabelMissing: Rule = {
   id: 'rollout-label-missing',
   severity: 'warning',
   summary: "A RollingSync step selects by a label that the set's Applications do not have.",
   check(fleet, report) {
-    for (const resource of fleet.resources) {
+    for (const resource of fleet.ofKind(APPLICATION_SET)) {
       const { object } = resource;
       if (textAt(object, 'spec', 'strategy', 'type') !== 'RollingSync' || !finalSpecOf(resource)) continue;
       const labels = Object.keys(mapAt(object, 'spec', 'template', 'metadata', 'labels'));
@@ -32,5 +33,17 @@ export const rolloutLabelMissing: Rule = {
       });
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/strategy/rollingSync/steps/0/matchExpressions/0/key',
+      fleet: (bad) => {
+        const steps = [{ matchExpressions: [{ key: 'stage', operator: 'In', values: ['a', 'b'] }] }];
+        const template = {
+          metadata: { name: '{{name}}', labels: { [bad ? 'stages' : 'stage']: '{{name}}' } },
+          spec: SPEC,
+        };
+        return [applicationSet({ strategy: { type: 'RollingSync', rollingSync: { steps } }, template })];
+      },
+    },
+  ],
 };

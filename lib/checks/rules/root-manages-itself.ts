@@ -1,8 +1,13 @@
 import type { Fleet } from '../../fleet/fleet';
-import { APPLICATION } from '../../manifest/argocd';
-import { listAt } from '../../manifest/json';
+import { declarationOf } from '../../fleet/generated';
+import { APPLICATION_SET } from '../../manifest/argocd';
+import { unique } from '../../manifest/collections';
+import { valueAt } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
+import { quote } from '../../manifest/suggest';
 import type { Rule } from '../rule';
+import { application, SOURCE } from '../samples';
+import { cascades, hasSyncOption, isGuarded } from '../sync';
 
 export const rootManagesItself: Rule = {
   id: 'root-manages-itself',
@@ -10,22 +15,41 @@ export const rootManagesItself: Rule = {
   summary:
     'An Application that may prune syncs the folder that holds its own manifest, directly or through its children.',
   check(fleet, report) {
-    for (const resource of fleet.hubResources) {
-      if (resource.groupKind !== APPLICATION || !ownersOf(fleet, resource).has(resource)) continue;
-      if (listAt(resource.object, 'spec', 'syncPolicy', 'syncOptions').includes('Prune=false')) continue;
+    // Only a parent can be its own ancestor, and there are few of those.
+    const parents = [...fleet.ofKind(APPLICATION_SET), ...fleet.applications].flatMap(
+      (child) => fleet.ownerOf(child) ?? [],
+    );
+    for (const resource of unique([...parents, ...fleet.applications.filter((each) => syncsItself(fleet, each))])) {
+      if (!isOwnAncestor(fleet, resource) || hasSyncOption(resource.object.spec, 'Prune=false')) continue;
+      if (isGuarded(declarationOf(resource), 'Prune')) continue;
       report(resource, {
-        path: ['spec', 'source'],
-        message: `${resource.ref.name} manages its own manifest, so moving that file makes it prune itself.`,
-        fix: 'Use an AppOfApps, which keeps the root outside its own folder.',
+        path: ['spec', valueAt(resource.object, 'spec', 'source') ? 'source' : 'sources'],
+        message:
+          `${quote(resource.ref.name)} manages its own manifest, so moving that file makes it prune itself` +
+          `${cascades(resource.object) ? ' and, by its finalizer, all that it manages' : ''}.`,
+        fix: fleet.isSynthesized(resource)
+          ? 'Use an AppOfApps, which keeps the root outside its own folder.'
+          : 'Keep the manifest outside that folder, or annotate it with the sync option Prune=false.',
       });
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/source',
+      fleet: (bad) => ({
+        'apps/root.yaml': [application({ source: { ...SOURCE, path: '.', directory: { recurse: bad } } })],
+      }),
+    },
+  ],
 };
 
-function ownersOf(fleet: Fleet, resource: Resource): Set<Resource> {
+function syncsItself(fleet: Fleet, resource: Resource): boolean {
+  return fleet.owns(resource, declarationOf(resource));
+}
+
+function isOwnAncestor(fleet: Fleet, resource: Resource): boolean {
   const owners = new Set<Resource>();
-  for (let owner = fleet.ownerOf(resource); owner && !owners.has(owner); owner = fleet.ownerOf(owner))
-    owners.add(owner);
-  return owners;
+  const parentOf = (child: Resource): Resource | undefined => fleet.ownerOf(declarationOf(child));
+  for (let owner = parentOf(resource); owner && !owners.has(owner); owner = parentOf(owner)) owners.add(owner);
+  return owners.has(resource) || syncsItself(fleet, resource);
 }

@@ -1,17 +1,35 @@
-import { listAt } from '../../manifest/json';
+import { holdsVariable } from '../../fleet/fragments';
+import { valueAt } from '../../manifest/json';
 import type { Rule } from '../rule';
+import { application, SOURCE } from '../samples';
 import { schemaProblems } from '../schema';
+import { hasSyncOption } from '../sync';
 
 export const schemaViolation: Rule = {
   id: 'schema-violation',
   severity: 'error',
   summary: 'An Argo CD object has an unknown field, lacks a required one, or has a value of the wrong type.',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
-      const ownerOptions = listAt(fleet.ownerOf(resource)?.object, 'spec', 'syncPolicy', 'syncOptions');
-      const serverSide = ownerOptions.includes('ServerSideApply=true');
-      for (const problem of schemaProblems(resource.groupKind, resource.object, serverSide)) report(resource, problem);
+    for (const resource of fleet.declared) {
+      const { groupKind, object } = resource;
+      const fragment = fleet.fragmentOf(resource);
+      if (fragment === 'encrypted') continue;
+      const serverSide = hasSyncOption(fleet.ownerOf(resource)?.object.spec, 'ServerSideApply=true');
+      for (const problem of schemaProblems(groupKind, object, serverSide && fleet.isSynthesized(resource))) {
+        // What a fragment lacks is added later, and a key can be a variable too.
+        if (fragment && valueAt(object, ...problem.path) === undefined) continue;
+        if (fleet.isSynthesized(resource) || !holdsVariable(String(problem.path.at(-1)))) report(resource, problem);
+      }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/syncPolicy/automated/selfheal',
+      fleet: (bad) => [application({ syncPolicy: { automated: bad ? { selfheal: true } : { selfHeal: '${HEAL}' } } })],
+    },
+    {
+      field: '/spec/source/targetRevision',
+      fleet: (bad) => [application({ source: { ...SOURCE, targetRevision: bad ? 1.1 : '1.10' } })],
+    },
+  ],
 };

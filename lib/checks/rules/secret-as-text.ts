@@ -1,6 +1,7 @@
 import { APPLICATION } from '../../manifest/argocd';
 import { placeholdersOf } from '../../secrets/placeholder';
 import type { Rule } from '../rule';
+import { manifest } from '../samples';
 
 const HAZARDS = [
   {
@@ -21,9 +22,10 @@ export const secretAsText: Rule = {
   id: 'secret-as-text',
   severity: 'warning',
   summary: 'A Vault placeholder is where its value may be changed on the way.',
+  reads: 'variables',
   check(fleet, report) {
     for (const { kind, place, cause, fix } of HAZARDS) {
-      for (const resource of fleet.resources.filter(({ groupKind }) => groupKind === kind)) {
+      for (const resource of fleet.declared.filter(({ groupKind }) => groupKind === kind)) {
         for (const { placeholder, path } of placeholdersOf(resource.object)) {
           if (!place.test(path.join('/')) || placeholder.includes('base64encode')) continue;
           report(resource, { path, message: `The value of ${placeholder} ${cause}.`, fix });
@@ -31,5 +33,10 @@ export const secretAsText: Rule = {
       }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/data/a',
+      fleet: (bad) => [manifest('v1', 'Secret', { data: { a: `<path:kv/data/a#b${bad ? '' : '|base64encode'}>` } })],
+    },
+  ],
 };

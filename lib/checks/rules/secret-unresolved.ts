@@ -3,21 +3,30 @@ import { type JsonMap, type Path, valueAt } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
 import { placeholdersOf } from '../../secrets/placeholder';
 import type { Rule } from '../rule';
+import { application, SOURCE } from '../samples';
 
 export const secretUnresolved: Rule = {
   id: 'secret-unresolved',
   severity: 'error',
   summary: 'A Vault placeholder is where nothing replaces it.',
+  reads: 'variables',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
+    for (const resource of fleet.declared) {
       for (const { placeholder, path } of placeholdersOf(resource.object)) {
         if (isForOwnPlugin(resource, path) || annotationOf(resource.object, 'avp.kubernetes.io/ignore') === 'true')
           continue;
-        if (!usesPlugin(fleet.ownerOf(resource))) {
+        const owner = fleet.ownerOf(resource);
+        // Plain YAML may have a parent that was not given, and a plugin may claim a folder without being named.
+        const isCertain = fleet.isSynthesized(resource);
+        if (!isCertain && !owner && !(applicationSpecOf(resource) && /helm|kustomize/.test(path.join()))) continue;
+        if (!usesPlugin(owner)) {
           report(resource, {
             path,
             message: `Nothing replaces ${placeholder}${consequenceFor(path)}.`,
-            fix: cureFor(resource),
+            fix: isCertain
+              ? cureFor(resource)
+              : 'Have the plugin render this manifest, in a parent, or pass the value through plugin.env.',
+            severity: isCertain ? 'error' : 'warning',
           });
         } else if (isInListOfLists(resource.object, path)) {
           const message = `The plugin does not look into a list inside a list, so it leaves ${placeholder} as it is.`;
@@ -26,7 +35,24 @@ export const secretUnresolved: Rule = {
       }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/source/helm/valuesObject/password',
+      severity: 'warning',
+      fleet: (bad) => ({
+        'root.yaml': [
+          application(
+            { source: { ...SOURCE, path: 'apps', ...(bad ? {} : { plugin: { name: 'avp' } }) } },
+            { name: 'root' },
+          ),
+        ],
+        'apps/web.yaml': [
+          application({ source: { ...SOURCE, helm: { valuesObject: { password: '<path:kv/data/a#b>' } } } }),
+        ],
+        'web/Chart.yaml': [{ name: 'web' }],
+      }),
+    },
+  ],
 };
 
 function usesPlugin(application: Resource | undefined): boolean {

@@ -1,21 +1,23 @@
-import { finalSpecOf, sourcesOf } from '../../manifest/argocd';
+import { sourcesOf } from '../../manifest/argocd';
 import { isMap } from '../../manifest/json';
 import type { Rule } from '../rule';
+import { application, SOURCE } from '../samples';
+import { isErased } from '../templates';
 
 export const sourceMissing: Rule = {
   id: 'source-missing',
   severity: 'error',
   summary: 'An Application has nothing to deploy.',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
-      const spec = finalSpecOf(resource);
-      if (!spec || !isMap(spec.value) || spec.value.sourceHydrator || sourcesOf(spec).length > 0) continue;
+    for (const spec of fleet.specs) {
+      const { resource, value, path } = spec;
+      if (!isMap(value) || value.sourceHydrator || sourcesOf(spec).length > 0 || isErased(resource)) continue;
       report(resource, {
-        path: [...spec.path, 'source'],
+        path: [...path, 'source'],
         message: 'There is no source.',
         fix: 'Set source, sources or sourceHydrator.',
       });
     }
   },
-  cases: [],
+  cases: [{ field: '/spec/source', fleet: (bad) => [application({ source: null, sources: bad ? [] : [SOURCE] })] }],
 };

@@ -9,6 +9,7 @@ import {
 } from '../../manifest/argocd';
 import { didYouMean, quote } from '../../manifest/suggest';
 import type { Rule } from '../rule';
+import { application } from '../samples';
 
 const CHOICES = new Map<string, readonly string[]>([
   [HOOK, HOOK_PHASES],
@@ -20,13 +21,16 @@ export const syncAnnotationInvalid: Rule = {
   severity: 'error',
   summary: 'A sync wave is not a whole number, or a hook has an unknown phase or delete policy.',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
+    for (const resource of fleet.objects) {
+      // Argo CD carries on, so in a repository that works today this blocks no merge.
+      const severity = fleet.isSynthesized(resource) ? 'error' : 'warning';
       const wave = annotationOf(resource.object, SYNC_WAVE);
       if (wave !== undefined && !/^[-+]?\d+$/.test(wave)) {
         report(resource, {
           path: ['metadata', 'annotations', SYNC_WAVE],
           message: `${quote(wave)} is not a whole number, so Argo CD would use wave 0.`,
           fix: 'Give a whole number.',
+          severity,
         });
       }
       for (const [annotation, choices] of CHOICES) {
@@ -36,10 +40,17 @@ export const syncAnnotationInvalid: Rule = {
             path: ['metadata', 'annotations', annotation],
             message: `Argo CD does not know ${quote(entry)}.`,
             fix: didYouMean(entry, choices, `Use one of ${choices.join(', ')}.`),
+            severity,
           });
         }
       }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/metadata/annotations/argocd.argoproj.io~1sync-wave',
+      severity: 'warning',
+      fleet: (bad) => [application({}, { annotations: { [SYNC_WAVE]: bad ? '1.5' : '-1' } })],
+    },
+  ],
 };

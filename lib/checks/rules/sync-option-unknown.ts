@@ -1,7 +1,8 @@
-import { applicationSpecOf, isTemplated, SYNC_OPTION_VALUES } from '../../manifest/argocd';
+import { applicationSpecOf, SYNC_OPTION_VALUES } from '../../manifest/argocd';
 import { listAt } from '../../manifest/json';
 import { didYouMean, quote } from '../../manifest/suggest';
 import type { Rule } from '../rule';
+import { applicationSet } from '../samples';
 
 const KNOWN = new Set(
   Object.entries(SYNC_OPTION_VALUES).flatMap(([key, values]) => values.map((value) => `${key}=${value}`)),
@@ -12,11 +13,11 @@ export const syncOptionUnknown: Rule = {
   severity: 'warning',
   summary: 'A sync option is not one that Argo CD reads.',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
+    for (const resource of fleet.objects) {
       const spec = applicationSpecOf(resource);
       if (!spec) continue;
       listAt(spec.value, 'syncPolicy', 'syncOptions').forEach((option, index) => {
-        if (typeof option !== 'string' || KNOWN.has(option) || isTemplated(resource, option)) return;
+        if (typeof option !== 'string' || KNOWN.has(option)) return;
         report(resource, {
           path: [...spec.path, 'syncPolicy', 'syncOptions', index],
           message: `Argo CD ignores the sync option ${quote(option)} without a message.`,
@@ -25,5 +26,10 @@ export const syncOptionUnknown: Rule = {
       });
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/template/spec/syncPolicy/syncOptions/0',
+      fleet: (bad) => [applicationSet({}, { syncPolicy: { syncOptions: [bad ? 'Prune=True' : 'Prune=confirm'] } })],
+    },
+  ],
 };

@@ -1,24 +1,26 @@
-import {
-  APP_PROJECT,
-  applicationSpecOf,
-  isTemplated,
-  secretField,
-  secretTypeOf,
-  sourcesOf,
-} from '../../manifest/argocd';
+import { holdsVariable } from '../../fleet/fragments';
+import { APP_PROJECT, applicationSpecOf, secretField, secretTypeOf, sourcesOf } from '../../manifest/argocd';
 import { type Field, listAt, type Path, textAt, textsIn } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
 import { hasCredentials } from '../../secrets/detect';
+import { secretPath } from '../credentials';
 import type { Rule } from '../rule';
+import { application, SOURCE } from '../samples';
 
 export const urlCredentials: Rule = {
   id: 'url-credentials',
   severity: 'error',
   summary: "A repository's or cluster's URL holds a password or a token.",
+  reads: 'text',
   check(fleet, report) {
     for (const resource of fleet.resources) {
       for (const { value, path } of urlsOf(resource)) {
-        if (typeof value !== 'string' || isTemplated(resource, value) || !hasCredentials(value)) continue;
+        if (
+          typeof value !== 'string' ||
+          !hasCredentials(value) ||
+          holdsVariable(value.slice(0, value.lastIndexOf('@')))
+        )
+          continue;
         report(resource, {
           path,
           message: 'The URL holds credentials, which would be committed to Git.',
@@ -27,7 +29,14 @@ export const urlCredentials: Rule = {
       }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/source/repoURL',
+      fleet: (bad) => [
+        application({ source: { ...SOURCE, repoURL: `https://ci:${bad ? 'hunter2' : '${TOKEN}'}@git.example.com/a` } }),
+      ],
+    },
+  ],
 };
 
 function urlsOf(resource: Resource): Field[] {
@@ -36,7 +45,7 @@ function urlsOf(resource: Resource): Field[] {
 
   if (groupKind === APP_PROJECT) return textsUnder('spec', 'sourceRepos');
   if (secretTypeOf(resource)) {
-    return ['url', 'server'].map((key) => ({ value: secretField(object, key), path: ['stringData', key] }));
+    return ['url', 'server'].map((key) => ({ value: secretField(object, key), path: secretPath(resource, key) }));
   }
   const spec = applicationSpecOf(resource);
   if (!spec) return [];

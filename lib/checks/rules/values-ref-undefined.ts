@@ -1,7 +1,9 @@
-import { finalSpecOf, isTemplated, sourcesOf } from '../../manifest/argocd';
-import { listAt, textAt } from '../../manifest/json';
-import { quote } from '../../manifest/suggest';
+import { sourcesOf } from '../../manifest/argocd';
+import { listAt, textAt, valueAt } from '../../manifest/json';
+import { didYouMean, quote } from '../../manifest/suggest';
+import { withDoubt } from '../doubt';
 import type { Rule } from '../rule';
+import { application, SOURCE } from '../samples';
 
 // Argo CD also expands its build environment at the start of a path.
 const REFERENCE = /^\$(?!ARGOCD_|KUBE_)([\w-]+)\//;
@@ -10,26 +12,39 @@ export const valuesRefUndefined: Rule = {
   id: 'values-ref-undefined',
   severity: 'error',
   summary: 'A values file starts with `$name/`, and no other source has that `ref`.',
+  reads: 'variables',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
-      const spec = finalSpecOf(resource);
-      const sources = spec ? sourcesOf(spec) : [];
+    for (const spec of fleet.specs) {
+      const sources = sourcesOf(spec);
       // A lone source's ref is not read.
       const refs = sources.length > 1 ? sources.flatMap(({ value }) => textAt(value, 'ref') ?? []) : [];
-      if (refs.some((ref) => isTemplated(resource, ref))) continue;
+      if (refs.some((ref) => fleet.isVariable(spec.resource, ref))) continue;
 
       for (const { value, path } of sources) {
         listAt(value, 'helm', 'valueFiles').forEach((file, index) => {
           const ref = REFERENCE.exec(textAt(file) ?? '')?.[1];
           if (ref === undefined || refs.includes(ref)) return;
-          report(resource, {
+          const problem = {
             path: [...path, 'helm', 'valueFiles', index],
             message: `The file is in ${quote(`$${ref}`)}, but no other source has the ref ${quote(ref)}.`,
-            fix: 'List the source of that file in sources, beside the chart.',
-          });
+            fix: didYouMean(ref, refs, 'List the source of that file in sources, beside the chart, with that ref.'),
+          };
+          const isOptional = valueAt(value, 'helm', 'ignoreMissingValueFiles') === true;
+          const mayBeReplaced = fleet.isVariable(spec.resource, `$${ref}`) && 'it may be replaced before it is applied';
+          report(spec.resource, withDoubt(problem, isOptional ? 'a missing file is passed over' : mayBeReplaced));
         });
       }
     }
   },
-  cases: [],
+  cases: [
+    {
+      field: '/spec/sources/0/helm/valueFiles/0',
+      fleet: (bad) => {
+        const chart = { ...SOURCE, helm: { valueFiles: ['$values/web.yaml'] } };
+        return [
+          application({ source: null, sources: [chart, { repoURL: SOURCE.repoURL, ref: bad ? 'vals' : 'values' }] }),
+        ];
+      },
+    },
+  ],
 };

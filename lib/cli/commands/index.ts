@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Invocation } from '../invocation';
+import { addCheck } from './check';
 import { addExpand } from './expand';
 import { addGraph } from './graph';
 import { addKubeconfig } from './kubeconfig';
@@ -8,6 +9,7 @@ import { addRegister } from './register';
 /** A file per command, in the order of the help page. Each declares its arguments, and loads its work when it runs. */
 export const COMMANDS: readonly ((program: Command, invocation: Invocation) => void)[] = [
   addExpand,
+  addCheck,
   addGraph,
   addKubeconfig,
   addRegister,

@@ -1,0 +1,44 @@
+import { secretField } from '../../manifest/argocd';
+import { mapAt, textsIn } from '../../manifest/json';
+import { quote } from '../../manifest/suggest';
+import type { Rule } from '../rule';
+import { manifest } from '../samples';
+
+// As urlquery, html, toJson inside a string, and upper leave a placeholder.
+const ESCAPED = /%3Cpath(%3A|:)|%3cpath(%3a|:)|&lt;path:|\\u003[cC]path:|<PATH:[^#<>]+#/;
+
+export const secretEscaped: Rule = {
+  id: 'secret-escaped',
+  severity: 'error',
+  summary: 'A Vault placeholder was escaped or changed before the plugin could replace it.',
+  reads: 'variables',
+  check(fleet, report) {
+    for (const resource of fleet.declared) {
+      const { object, groupKind } = resource;
+      const encoded = groupKind === 'Secret' ? Object.keys(mapAt(object, 'data')) : [];
+      const decoded = encoded.map((key) => ({ path: ['data', key], value: secretField(object, key) ?? '' }));
+      const texts = ESCAPED.test(JSON.stringify(object)) ? [...textsIn(object)] : [];
+      for (const { path, value } of [...texts, ...decoded]) {
+        if (!ESCAPED.test(value)) continue;
+        report(resource, {
+          path,
+          message: `${quote(String(path.at(-1)))} holds an escaped placeholder. The plugin does not see it, so that text is deployed as the secret.`,
+          fix: 'Keep the placeholder away from urlquery and its like, or resolve it before Helm runs, in a parent.',
+        });
+      }
+    }
+  },
+  cases: [
+    {
+      field: '/data/url',
+      fleet: (bad) => {
+        const password = '<path:kv/data/db#password>';
+        return [
+          manifest('v1', 'Secret', {
+            data: { url: btoa(`db://a:${bad ? encodeURIComponent(password) : password}@db`) },
+          }),
+        ];
+      },
+    },
+  ],
+};

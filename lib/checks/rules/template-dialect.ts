@@ -1,0 +1,44 @@
+import { quote } from '../../manifest/suggest';
+import type { Rule } from '../rule';
+import { applicationSet, SOURCE } from '../samples';
+import { isIdentifying, tagsIn, TEMPLATE, templatesIn } from '../templates';
+
+const GO_ACTION = /^(- )?(\.\w|(if|range|with|index|printf|default|normalize|slugify) )/;
+
+export const templateDialect: Rule = {
+  id: 'template-dialect',
+  severity: 'error',
+  summary: "A set's template uses Go's syntax, and `goTemplate` is off.",
+  reads: 'variables',
+  check(fleet, report) {
+    for (const { set, goTemplate, texts, generated } of templatesIn(fleet)) {
+      if (goTemplate) continue;
+      const keys = new Set(generated.flatMap(({ params }) => Object.keys(params)));
+      for (const { value, path } of texts) {
+        // Elsewhere the braces may be meant for a chart or an alert, unless they name a parameter.
+        const isMistake = (tag: string): boolean => isIdentifying(path) || keys.has(tag.slice(1));
+        const tag = tagsIn(value).find((each) => GO_ACTION.test(each) && !keys.has(each) && isMistake(each));
+        if (tag === undefined) continue;
+        report(set, {
+          path: [...TEMPLATE, ...path],
+          message: `goTemplate is off, so ${quote(`{{${tag}}}`)} is not replaced and keeps its braces.`,
+          fix: 'Set goTemplate: true, or write the parameter without its dot.',
+          severity: isIdentifying(path) ? 'error' : 'warning',
+        });
+      }
+    }
+  },
+  cases: [
+    {
+      field: '/spec/template/spec/source/path',
+      fleet: (bad) => [applicationSet({ goTemplate: !bad }, { source: { ...SOURCE, path: '{{ .name }}' } })],
+    },
+    {
+      field: '/spec/template/spec/source/helm/values',
+      severity: 'warning',
+      fleet: (bad) => [
+        applicationSet({}, { source: { ...SOURCE, helm: { values: `a: "{{ .${bad ? 'name' : 'Release.Name'} }}"` } } }),
+      ],
+    },
+  ],
+};
