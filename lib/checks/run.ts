@@ -12,6 +12,9 @@ import type { Rule, RuleProblem } from './rule';
 import { RULES } from './rules';
 import { isSuppressed } from './suppressions';
 
+// What a person or a script is meant to replace, such as the end of `restore-TIMESTAMP`.
+const BLANK = /(?<![A-Za-z])(?!HEAD\b)[A-Z][A-Z_]{3,}(?![a-z])|changeme|change-me|placeholder|replace-?me/;
+
 /** A reported problem that stands. Its path leads into the declaration: for a generated Application, into its set. */
 interface Hit extends RuleProblem {
   readonly resource: Resource;
@@ -47,7 +50,9 @@ function weigh(fleet: Fleet, rule: Rule, resource: Resource, problem: RuleProble
   const hit = { ...problem, path, resource, severity: problem.severity ?? rule.severity };
   if (rule.reads === 'text') return hit;
   if (fleet.fragmentOf(resource) === 'patch') return undefined;
-  return withDoubt(hit, isError(hit) && doubtAbout(fleet, resource));
+  if (!isError(hit)) return hit;
+  const isBlank = !rule.reads && !fleet.isSynthesized(resource) && typeof value === 'string' && BLANK.test(value);
+  return withDoubt(hit, doubtAbout(fleet, resource) ?? (isBlank && 'it looks like a blank to fill in'));
 }
 
 /** A fault of a set's field is reported once: on the template if the rule saw it there, or else on its first row. */

@@ -86,8 +86,10 @@ export class Kustomize {
   /** True if the object may be patched or renamed, or looks like a base whose overlays were not given. */
   mayChange(file: string, resource: Resource): boolean {
     const layers = this.layersOf(file);
-    const isLoneBase = ({ folder }: Layer): boolean =>
-      folder !== undefined && !this.users.has(folder) && BASE_FOLDER.test(`/${folder.split('/').slice(-2).join('/')}`);
+    const isLoneBase = ({ folder, settings }: Layer): boolean =>
+      folder !== undefined &&
+      !this.users.has(folder) &&
+      (settings.kind === 'Component' || BASE_FOLDER.test(`/${folder.split('/').slice(-2).join('/')}`));
     return layers.some((layer) => isLoneBase(layer) || this.changes(layer, resource));
   }
 

@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { rulesWith } from '../checks/custom';
+import { setRefused } from '../checks/rules/set-refused';
 import { runRules } from '../checks/run';
 import { type External, Fleet } from '../fleet/fleet';
 import type { OutputFile } from '../io/transaction';
@@ -140,6 +141,11 @@ function renderObject(construct: ApiObject, report: Report): JsonMap | undefined
 function withoutEchoes(faults: readonly Finding[], findings: readonly Finding[]): Finding[] {
   const placeOf = ({ origin, field }: Finding): string => `${describeOrigin(origin)}\n${field}`;
   const faulty = new Set(faults.map(placeOf));
-  const fresh = [...faults, ...findings.filter((finding) => !faulty.has(placeOf(finding)))];
+  const broken = new Set(
+    faults.filter(({ rule }) => rule === CONSTRUCT_INVALID).map(({ origin }) => describeOrigin(origin)),
+  );
+  const isEcho = (finding: Finding): boolean =>
+    faulty.has(placeOf(finding)) || (finding.rule === setRefused.id && broken.has(describeOrigin(finding.origin)));
+  const fresh = [...faults, ...findings.filter((finding) => !isEcho(finding))];
   return [...new Map(fresh.map((finding) => [`${placeOf(finding)}\n${finding.message}`, finding])).values()];
 }

@@ -12,7 +12,7 @@ import {
   Repository,
   Sync,
 } from 'cdk8s-gitops';
-import { newApp, placesOf, spec, written } from '../support/fleet';
+import { anywhere, newApp, placesOf, spec, written } from '../support/fleet';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
 const OPTIONS = 'argocd.argoproj.io/sync-options';
@@ -63,7 +63,7 @@ test('a sync policy changes only the defaults that it names', () => {
 describe('safeguards', () => {
   function annotationsWith(props?: AppOfAppsProps, childWave = 0) {
     const { app, root } = newRoot(props);
-    new Application(root, 'web', { ...spec, project: new AppProject(root, 'team'), syncWave: childWave });
+    new Application(root, 'web', { ...spec, project: new AppProject(root, 'team', anywhere), syncWave: childWave });
     new Cluster(root, 'prod', { server: 'https://prod.example.com' });
     Sync.options(new Repository(root, 'apps', { url: spec.source.repoURL, syncWave: 7 }), 'Prune=confirm');
     const { object } = written(app);
@@ -93,14 +93,14 @@ describe('safeguards', () => {
 
   test('a project that another root needs is kept', () => {
     const { app, root } = newRoot();
-    new Application(new AppOfApps(root, 'nested'), 'web', { ...spec, project: new AppProject(root, 'team') });
+    new Application(new AppOfApps(root, 'nested'), 'web', { ...spec, project: new AppProject(root, 'team', anywhere) });
     expect(written(app).object('AppProject', 'team').metadata.annotations[OPTIONS]).toBe(KEPT);
   });
 
   test("a project that a set's rows may name is kept", () => {
     const { app, root } = newRoot();
     new ApplicationSet(root, 'set', {
-      generators: [Generators.list([{ team: new AppProject(root, 'team') }])],
+      generators: [Generators.list([{ team: new AppProject(root, 'team', anywhere) }])],
       template: (p) => ({ metadata: { name: p.team }, spec: { ...spec, project: p.team } }),
     });
     expect(written(app).object('AppProject', 'team').metadata.annotations[OPTIONS]).toBe(KEPT);

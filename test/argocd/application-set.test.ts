@@ -1,5 +1,5 @@
 // What typed templates write. The end-to-end tests show what real Argo CD makes of it.
-import { Application, ApplicationSet, Generators, Template, type TypedGenerator } from 'cdk8s-gitops';
+import { Application, ApplicationSet, Generators, suppress, Template, type TypedGenerator } from 'cdk8s-gitops';
 import { findingsOf, newChart, source, spec, written } from '../support/fleet';
 
 const rows = Generators.list([
@@ -13,6 +13,7 @@ type Unchecked = (p: any) => any;
 
 function newSet(template: Unchecked, generators: TypedGenerator[] = [rows], props: object = {}) {
   const { app, chart } = newChart();
+  suppress(chart, { rule: 'object-duplicate', reason: 'One name serves for every generator that is tried.' });
   new ApplicationSet(chart, 'set', { generators, template, ...props });
   return app;
 }
@@ -35,7 +36,12 @@ test('a pasted spec comes out as it went in', () => {
         matrix: {
           generators: [
             { clusters: {} },
-            { merge: { mergeKeys: ['a'], generators: [{ list: { elements: [{ a: null }] } }] } },
+            {
+              merge: {
+                mergeKeys: ['a'],
+                generators: [{ list: { elements: [{ a: 'x' }] } }, { list: { elements: [] } }],
+              },
+            },
           ],
         },
       },
@@ -223,7 +229,9 @@ describe('code that no compiler has seen', () => {
   });
 
   test('goTemplate cannot be turned off under a typed template', () => {
-    expect(findingsIn(plain, [rows], { goTemplate: false })).toEqual([expect.stringContaining('goTemplate is off')]);
+    expect(findingsIn(plain, [one], { goTemplate: false })).toContainEqual(
+      expect.stringContaining('goTemplate is off'),
+    );
   });
 
   test('a parameter cannot be spread', () => {

@@ -75,7 +75,12 @@ test('references are written as names and URLs', () => {
 
 describe('a values file', () => {
   const values = new ValuesSource({ repoURL: 'https://git.example.com/a.git' });
-  const chartSource = { repoURL: 'charts.example.com', chart: 'web', helm: { valueFiles: [values.file('web.yaml')] } };
+  const chartSource = {
+    repoURL: 'charts.example.com',
+    chart: 'web',
+    targetRevision: '1.0.0',
+    helm: { valueFiles: [values.file('web.yaml')] },
+  };
 
   test.each([
     ['is missing', [chartSource]],

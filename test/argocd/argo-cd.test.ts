@@ -13,7 +13,7 @@ import {
   VaultSecret,
 } from 'cdk8s-gitops';
 import { parse } from 'yaml';
-import { findingsOf, newApp, placesOf, reference, REPOSITORY, spec, written } from '../support/fleet';
+import { anywhere, findingsOf, newApp, placesOf, reference, REPOSITORY, spec, written } from '../support/fleet';
 
 const HEALTH = 'resource.customizations.health.argoproj.io_Application';
 const PROGRESSIVE = 'applicationsetcontroller.enable.progressive.syncs';
@@ -195,7 +195,7 @@ describe('the install script', () => {
   test("is executable, and applies the root's project and repository before the root", () => {
     const app = newApp();
     const root = new AppOfApps(app, 'root', { argocd: new ArgoCd(app, 'argocd'), project: 'platform' });
-    new AppProject(root, 'platform');
+    new AppProject(root, 'platform', anywhere);
     new AppProject(root, 'other');
     new Repository(root, 'fleet', { url: REPOSITORY.url.replace(/\.git$/, '') });
     new Repository(root, 'apps', { url: spec.source.repoURL });

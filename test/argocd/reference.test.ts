@@ -24,6 +24,7 @@ function referenceFleet() {
   const app = newApp();
   const hub = new Chart(app, 'hub');
   const toolsDev = Cluster.fromName(app, 'tools-dev');
+  Cluster.fromName(app, 'preprod', { server: 'https://preprod.example.com:6443' });
   const prod = new Cluster(hub, 'prod', {
     server: 'https://prod.example.com:6443',
     labels: { environment: 'production' },

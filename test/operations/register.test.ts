@@ -9,6 +9,7 @@ import {
   GitOpsApp,
   Manifest,
   SecretValue,
+  suppress,
   useExternalSecrets,
   VaultSecret,
 } from 'cdk8s-gitops';
@@ -50,7 +51,7 @@ test.each([
   ['https://localhost.example.com', ACCEPTED],
   ['https://[2001:db8::1]:6443', ACCEPTED],
 ])('the address %s: %s', async (address, message) => {
-  synth({ server: address });
+  synth({ server: address }, (root) => suppress(root, { rule: 'cluster-loopback', reason: 'For register to refuse.' }));
   expect(await refusal('prod')).toContain(message);
 });
 

@@ -12,6 +12,8 @@ export const REPOSITORY = { url: 'https://git.example.com/fleet.git', revision: 
 export const source = { repoURL: 'https://git.example.com/apps.git', path: 'web' };
 export const destination = { name: 'in-cluster', namespace: 'web' };
 export const spec = { project: 'default', source, destination };
+/** The props of a project that allows `spec`. */
+export const anywhere = { sourceRepos: ['*'], destinations: [{ server: '*', namespace: '*' }] };
 
 const folders: string[] = [];
 afterAll(() => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));

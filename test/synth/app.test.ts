@@ -33,7 +33,7 @@ test('every fault is thrown at once, with its construct, field and fix, and noth
 
    error [schema-violation] at apps/type (Application argocd/type)
      field: /spec/source/targetRevision
-     Expected a string, but this is a number.
+     Expected a string for targetRevision, but this is a number: 1.1.
      fix: Put the value in quotes.
 
    error [metadata-invalid] at apps/Name (Application argocd/Name)

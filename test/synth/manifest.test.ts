@@ -98,6 +98,7 @@ test('a stock ApiObject of an Argo CD kind is checked like ours', () => {
   new ApiObject(chart, 'web', {
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'Application',
+    metadata: { namespace: 'argocd' },
     spec: { ...spec, project: 'absent' },
   });
   expect(placesOf(app)).toEqual(['project-undefined apps/web /spec/project']);

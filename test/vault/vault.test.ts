@@ -62,7 +62,7 @@ describe('under a parent that runs the plugin', () => {
     new ApplicationSet(secrets, 'bad', {
       generators,
       template: (p) => ({
-        metadata: { name: p.name },
+        metadata: { name: `${p.name}-bad` },
         spec: withValues({ password: new VaultSecret(`kv/data/${p.name}`, 'password') }),
       }),
     });

@@ -1,5 +1,7 @@
+import type { Fleet } from '../../fleet/fleet';
 import { holdsVariable } from '../../fleet/fragments';
-import { valueAt } from '../../manifest/json';
+import { type Path, valueAt } from '../../manifest/json';
+import type { Resource } from '../../manifest/resource';
 import { metadataProblems } from '../metadata';
 import type { Rule } from '../rule';
 import { application, applicationSet } from '../samples';
@@ -13,15 +15,10 @@ export const metadataInvalid: Rule = {
   summary: 'A name, namespace, label or annotation is not one that Kubernetes accepts.',
   check(fleet, report) {
     for (const resource of fleet.objects) {
-      const isSynthesized = fleet.isSynthesized(resource);
-      // Many tools have a configuration file with an apiVersion and a kind, and metadata of their own design.
-      const isKnown = isSynthesized || KNOWN_GROUP.test(resource.ref.apiVersion);
-      if (!isKnown || (!isSynthesized && !resource.object.metadata && !resource.groupKind.endsWith('argoproj.io')))
-        continue;
+      const isWritten = !fleet.isSynthesized(resource);
+      if (isWritten && mayConfigureTool(resource)) continue;
       for (const problem of metadataProblems(resource.groupKind, resource.object)) {
-        const isNull = valueAt(resource.object, ...problem.path) === null;
-        const isLoose = (isNull && problem.path.length > 2) || problem.path.some((key) => holdsVariable(String(key)));
-        if (isSynthesized || !isLoose) report(resource, problem);
+        if (!isWritten || !isMendedOnTheWay(fleet, resource, problem.path)) report(resource, problem);
       }
     }
   },
@@ -33,3 +30,20 @@ export const metadataInvalid: Rule = {
     },
   ],
 };
+
+/** Many tools have a configuration file with an apiVersion and a kind, and metadata of their own design or none. */
+function mayConfigureTool({ ref, object, groupKind }: Resource): boolean {
+  return !KNOWN_GROUP.test(ref.apiVersion) || (!object.metadata && !groupKind.endsWith('.argoproj.io'));
+}
+
+function isMendedOnTheWay(fleet: Fleet, resource: Resource, path: Path): boolean {
+  const [, field, key] = path;
+  const value = valueAt(resource.object, ...path);
+  if (key !== undefined && (value === null || holdsVariable(String(key)))) return true;
+  const file = fleet.disk.fileOf(resource);
+  if (file === undefined) return false;
+  // Kustomize turns each annotation into a string, and its namespace also renames a Namespace.
+  if (field === 'annotations') return typeof value !== 'string' && fleet.kustomize.listersOf(file).length > 0;
+  const isNamespace = field === 'namespace' || (field === 'name' && resource.groupKind === 'Namespace');
+  return isNamespace && fleet.kustomize.namespacesOf(file).length > 0;
+}

@@ -18,13 +18,13 @@ export const templateValueChanged: Rule = {
         value: valueAt(set.object, ...TEMPLATE, 'spec'),
         path: [...TEMPLATE, 'spec'],
       })) {
-        for (const nullPath of nullsIn(mapAt(value, 'helm', 'valuesObject'), [...path, 'helm', 'valuesObject'])) {
-          report(set, {
-            path: nullPath,
-            message: "Argo CD drops a null from the template, so the chart's default for this key stays.",
-            fix: 'Put it in the values string or in a values file.',
-          });
-        }
+        const [first, ...others] = nullsIn(mapAt(value, 'helm', 'valuesObject'), [...path, 'helm', 'valuesObject']);
+        if (!first) continue;
+        report(set, {
+          path: first,
+          message: `Argo CD drops this null${others.length > 0 ? `, and ${others.length} more,` : ''} from the template, so the chart's default stays.`,
+          fix: 'To remove a default, put the null in the values string or in a values file.',
+        });
       }
       for (const { path } of texts.filter((text) => VALUES.test(text.path.join('/')))) {
         for (const each of generated.filter(({ object }) => valueAt(object, ...path) === 'false')) {
