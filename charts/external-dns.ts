@@ -3,7 +3,7 @@ import type { Construct } from 'constructs';
 import type { Clusters } from './clusters';
 import { APPS } from './conventions';
 
-/** A folder and a zone per cluster. Removing a row leaves its Application in place. */
+/** A folder and a zone per cluster. Removing a row, or the set, leaves the workload in place. */
 export function addExternalDns(scope: Construct, { preprod, prod }: Clusters): void {
   new ApplicationSet(scope, 'external-dns', {
     generators: [
@@ -20,6 +20,6 @@ export function addExternalDns(scope: Construct, { preprod, prod }: Clusters): v
         destination: { name: p.cluster, namespace: 'external-dns' },
       },
     }),
-    syncPolicy: { applicationsSync: 'create-update' },
+    syncPolicy: { applicationsSync: 'create-update', preserveResourcesOnDeletion: true },
   });
 }

@@ -14,7 +14,11 @@ export function addGuestbook(scope: Construct, { hub, preprod }: Clusters): void
       helm: { valueFiles: ['values-prod.yaml'], parameters: [{ name: 'replicaCount', value: '3' }] },
     },
     destination: { cluster: hub, namespace: 'guestbook' },
-    syncPolicy: { ...AUTOMATED, retry: { limit: 5, backoff: { duration: '5s', factor: 2, maxDuration: '3m' } } },
+    syncPolicy: {
+      ...AUTOMATED,
+      syncOptions: [...(AUTOMATED.syncOptions ?? []), 'RespectIgnoreDifferences=true'],
+      retry: { limit: 5, backoff: { duration: '5s', factor: 2, maxDuration: '3m' } },
+    },
     ignoreDifferences: [
       { group: 'apps', kind: 'Deployment', jsonPointers: ['/spec/replicas'] },
       { group: '', kind: 'Service', jsonPointers: ['/spec/clusterIP'] },

@@ -1,8 +1,9 @@
 import type { Fleet } from '../fleet/fleet';
-import { sourcesOf } from '../manifest/argocd';
+import { APPLICATION, sourcesOf } from '../manifest/argocd';
 import { type Json, type JsonMap, listAt, mapAt, mergeMaps, textAt } from '../manifest/json';
 import type { Resource } from '../manifest/resource';
 import { parseYamlValue } from '../manifest/yaml-reader';
+import { mentioning } from './mentions';
 
 /** Argo CD's configuration, as one manifest gives it. A repository that serves several hubs may have several. */
 export interface Settings {
@@ -18,7 +19,11 @@ const found = new WeakMap<Fleet, Settings[]>();
 
 /** From argocd-cm and its patches, from the values of the argo-cd chart, and from the operator's ArgoCD object. */
 export function settingsIn(fleet: Fleet): readonly Settings[] {
-  const settings = found.get(fleet) ?? fleet.resources.flatMap((resource) => settingsOf(fleet, resource));
+  const settings =
+    found.get(fleet) ??
+    [...mentioning(fleet, /"(argocd-cm|ArgoCD|argo-cd)"/), ...fleet.generated].flatMap((resource) =>
+      settingsOf(fleet, resource),
+    );
   found.set(fleet, settings);
   return settings;
 }
@@ -31,13 +36,32 @@ function settingsOf(fleet: Fleet, resource: Resource): Settings[] {
   }
   if (groupKind === 'ArgoCD.argoproj.io')
     return [{ resource, cm: operatorSettings(mapAt(object, 'spec')), partial: false }];
-  if (ref.kind !== 'Application') return [];
-  return sourcesOf({ value: object.spec, path: [] })
-    .filter(({ value }) => textAt(value, 'chart') === 'argo-cd')
+  return valuesOf(resource, 'argo-cd').map(({ values, partial }) => ({
+    resource,
+    cm: mapAt(values, 'configs', 'cm'),
+    partial,
+  }));
+}
+
+interface ChartValues {
+  readonly values: JsonMap;
+  /** True if more come from files or parameters. */
+  readonly partial: boolean;
+}
+
+/** The values that the fleet's Applications give to a chart. */
+export function chartValuesIn(fleet: Fleet, chart: string): ChartValues[] {
+  return fleet.applications.flatMap((application) => valuesOf(application, chart));
+}
+
+function valuesOf({ object, groupKind }: Resource, chart: string): ChartValues[] {
+  const sources = groupKind === APPLICATION ? sourcesOf({ value: object.spec, path: [] }) : [];
+  return sources
+    .filter(({ value }) => textAt(value, 'chart') === chart)
     .map(({ value }) => {
       const helm = mapAt(value, 'helm');
       const partial = listAt(helm, 'valueFiles').length + listAt(helm, 'parameters').length > 0;
-      return { resource, cm: mapAt(helm.valuesObject ?? parsed(textAt(helm.values)), 'configs', 'cm'), partial };
+      return { values: mapAt(helm.valuesObject ?? parsed(textAt(helm.values))), partial };
     });
 }
 

@@ -11,8 +11,10 @@ export interface Disk {
   readonly kustomizations: ReadonlyMap<string, JsonMap>;
   /** The folders that hold a Chart.yaml. */
   readonly charts: ReadonlySet<string>;
-  /** True if a file that could not be read as YAML, such as a Helm template, holds this text. */
+  /** True if a kustomization, or a file that is not YAML such as a Helm template, holds this text. */
   mayHide(text: string): boolean;
+  /** True for a ytt template, whose logic lies in its comments. */
+  isYtt(file: string): boolean;
 }
 
 export const NO_DISK: Disk = {
@@ -21,6 +23,7 @@ export const NO_DISK: Disk = {
   kustomizations: new Map(),
   charts: new Set(),
   mayHide: () => false,
+  isYtt: () => false,
 };
 
 /** The folders above a path, nearest first. */

@@ -47,6 +47,8 @@ export interface FleetOptions {
 /** The spec of an Application, or of a set's template, with the path to it. */
 export interface Spec extends Field {
   readonly resource: Resource;
+  /** What `sourcesOf` gives, worked out once for the many rules that ask. */
+  readonly sources: Field[];
 }
 
 /**
@@ -139,7 +141,7 @@ export class Fleet {
   get specs(): readonly Spec[] {
     return (this.lazy.specs ??= [...this.ofKind(APPLICATION_SET), ...this.applications].flatMap((resource) => {
       const spec = finalSpecOf(resource);
-      return spec ? { value: spec.value, path: spec.path, resource } : [];
+      return spec ? { value: spec.value, path: spec.path, resource, sources: sourcesOf(spec) } : [];
     }));
   }
 

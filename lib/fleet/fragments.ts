@@ -19,6 +19,8 @@ export type Fragment = keyof typeof FRAGMENTS;
 // Go and Jinja templates, shell and Kustomize variables, the Vault plugin, SOPS, and blanks left for a person or sed.
 const VARIABLE = /\{[{%]|\$[{(]|\$[A-Z_]{2}|<[\w:][^<>]*>|^ENC\[|__[A-Z][A-Z_]*__|%[A-Z_]{2,}%|@[A-Z_]{2,}@/;
 
+const NAMED_AS_PATCH = /(\/patches\/[^/]+|[/._-]patch(es)?([._-][^/]*)?\.\w+)$/;
+
 /** True for text that something is meant to replace before it is applied. */
 export function holdsVariable(text: string): boolean {
   return VARIABLE.test(text);
@@ -34,7 +36,10 @@ export function fragmentOnDisk(resource: Resource, disk: Disk, kustomize: Kustom
     return 'template';
   }
   if (/\/(templates?|skeleton)\/[^/]+$/.test(file) && JSON.stringify(resource.object).includes('{{')) return 'template';
+  if (disk.isYtt(file)) return 'template';
   if (kustomize.isLeftOut(file)) return 'unlisted';
+  // Its kustomization may not have been given.
+  if (NAMED_AS_PATCH.test(file) && kustomize.listersOf(file).length === 0) return 'unlisted';
   return kustomize.mayChange(file, resource) ? 'base' : undefined;
 }
 

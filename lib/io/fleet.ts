@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { posix, sep } from 'node:path';
 import { type Disk, foldersAbove } from '../fleet/disk';
 import { Fleet, type FleetOptions } from '../fleet/fleet';
@@ -29,20 +29,26 @@ function diskOf({ resources, outputs, folders, skipped }: Input, checkouts: Flee
 
   const given = [...realPaths.values(), ...folders.map((folder) => `${folder.replaceAll(sep, '/')}/`)];
   const around = files.size === 0 ? [] : [...new Set(given.flatMap(foldersAbove))];
+  const kustomizations = kustomizationsIn(around);
+  const ytt = new Map<string, boolean>();
   return {
     fileOf: (resource) => files.get(resource),
     rootOf: (url) => checkouts?.(url)?.root?.replaceAll(sep, '/'),
-    kustomizations: kustomizationsIn(around),
+    kustomizations,
     charts: new Set(around.filter((folder) => existsSync(`${folder}/Chart.yaml`))),
-    mayHide: (text) => skipped.some(({ file }) => mayHold(file, text)),
+    mayHide: (text) =>
+      JSON.stringify([...kustomizations.values()]).includes(text) ||
+      skipped.some(({ file }) => textOf(file)?.includes(text) ?? true),
+    isYtt: (file) => ytt.get(file) ?? ytt.set(file, /(^|\s)#@[ a-z]/.test(textOf(file) ?? '')).get(file) === true,
   };
 }
 
-function mayHold(file: string, text: string): boolean {
+/** A pipe cannot be read twice. */
+function textOf(file: string): string | undefined {
   try {
-    return readText(file).includes(text);
+    return statSync(file).isFile() ? readText(file) : undefined;
   } catch {
-    return true;
+    return undefined;
   }
 }
 

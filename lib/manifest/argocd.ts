@@ -65,7 +65,8 @@ function hasOwnTemplate(generator: Json): boolean {
 }
 
 /** The sources that Argo CD uses: `sources` if it has any, and otherwise `source`. */
-export function sourcesOf({ value: spec, path }: Field): Field[] {
+export function sourcesOf({ value: spec, path, sources: known }: Field & { readonly sources?: Field[] }): Field[] {
+  if (known) return known;
   const sources = listAt(spec, 'sources').map((value, index) => ({ value, path: [...path, 'sources', index] }));
   const single = valueAt(spec, 'source');
   return sources.length > 0 || !single ? sources : [{ value: single, path: [...path, 'source'] }];

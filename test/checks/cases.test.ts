@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { RULES } from '../../lib/checks/rules';
+import { REFERENCE_FILE, ruleReference } from '../../scripts/rule-reference';
 import { checkFiles } from './support';
 
 describe.each(RULES.map((rule) => [rule.id, rule] as const))('%s', (id, rule) => {
@@ -27,4 +29,8 @@ describe.each(RULES.map((rule) => [rule.id, rule] as const))('%s', (id, rule) =>
 
 test('no two rules share an id', () => {
   expect(new Set(RULES.map(({ id }) => id)).size).toBe(RULES.length);
+});
+
+test('docs/rules.md is what `npm run rules` writes', () => {
+  expect(readFileSync(REFERENCE_FILE, 'utf8')).toBe(ruleReference());
 });

@@ -1,7 +1,7 @@
 // Any valid spec, pasted as props, type-checks and is written unchanged. The specs are Argo CD's own examples.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Application, ApplicationSet, AppProject, Cluster } from 'cdk8s-gitops';
+import { Application, ApplicationSet, AppProject, Cluster, suppress } from 'cdk8s-gitops';
 import { parseAllDocuments } from 'yaml';
 import { SHARED } from '../../scripts/upstream';
 import { compile } from '../support/compile';
@@ -12,6 +12,10 @@ const CONSTRUCTS = { Application, ApplicationSet, AppProject };
 
 // The sketches in design-doc/ and the examples of a `union` generator are not valid by the CRD.
 const VALID = /^(argocd-examples\/(?!.*(design-doc|union))|templates\/|mistakes\/.*\/good\/).*\.yaml$/;
+
+// These pass the CRD, but some of their templates fail in Argo CD too, as the corpus records.
+const MEANT_TO_FAIL = /^templates\/|list-and-list|git-directories-exclude-example\.yaml/;
+const TEMPLATE_RULES = ['set-refused', 'template-parameter-missing', 'template-prints-map'];
 
 function validObjects() {
   return readdirSync(CORPUS, { recursive: true, encoding: 'utf8' })
@@ -44,6 +48,8 @@ function validObjects() {
       const { project = 'default', destination } = spec.template?.spec ?? spec;
       AppProject.fromName(app, project);
       Cluster.fromName(app, destination?.name ?? 'other');
+      for (const rule of MEANT_TO_FAIL.test(path) ? TEMPLATE_RULES : [])
+        suppress(chart, { rule, reason: 'It is pasted as it is.' });
       new CONSTRUCTS[kind as keyof typeof CONSTRUCTS](chart, 'x', spec);
       expect([path, written(app).object(kind, 'x').spec]).toEqual([path, spec]);
     }

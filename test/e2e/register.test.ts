@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
-import { Application, AppOfApps, Cluster, GitOpsApp } from 'cdk8s-gitops';
+import { Application, AppOfApps, Cluster, GitOpsApp, suppress } from 'cdk8s-gitops';
 import { runCli } from '../cli/run-cli';
 import { rke2Yaml, standInSsh, writeDeclaration } from '../operations/stand-ins';
 import {
@@ -84,6 +84,7 @@ function contextFile(name: string, plane: ControlPlane, other: { server?: string
 function synth({ outdir = dist, server = prod.server, tier = 'one', serverSideApply = true, props = {} } = {}): string {
   const app = new GitOpsApp({ outdir, repository: { url: repository.url, revision: 'main', path: 'dist' } });
   const root = new AppOfApps(app, 'root', { syncPolicy: { syncOptions: [`ServerSideApply=${serverSideApply}`] } });
+  suppress(root, { rule: 'cluster-loopback', reason: 'For register to refuse.' });
   new Cluster(root, 'prod', { server, labels: { tier }, ...props });
   new Application(root, 'web', {
     project: 'default',

@@ -17,6 +17,7 @@ spec:
     - missingkey=error
   syncPolicy:
     applicationsSync: create-update
+    preserveResourcesOnDeletion: true
   template:
     metadata:
       name: "{{.cluster}}-external-dns"

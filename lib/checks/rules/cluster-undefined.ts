@@ -1,12 +1,13 @@
 import type { Fleet } from '../../fleet/fleet';
 import { holdsVariable } from '../../fleet/fragments';
 import { HUB, normalizeServer, SECRET_TYPE } from '../../manifest/argocd';
-import { textAt } from '../../manifest/json';
+import { textAt, valueAt } from '../../manifest/json';
 import { didYouMean, quote } from '../../manifest/suggest';
 import { withoutUserInfo } from '../../secrets/detect';
 import { withDoubt } from '../doubt';
 import type { Rule } from '../rule';
 import { application, applicationSet, cluster } from '../samples';
+import { chartValuesIn } from '../settings';
 
 export const clusterUndefined: Rule = {
   id: 'cluster-undefined',
@@ -19,6 +20,7 @@ export const clusterUndefined: Rule = {
     const sealed = fleet.clusterSecrets.flatMap(({ fields }) => fields ?? []);
     const names = new Set([...fleet.clusterNames, ...sealed.map(({ name }) => name)]);
     const servers = new Set([...fleet.clusterServers, ...sealed.map(({ server }) => normalizeServer(server))]);
+    const fixes = new Map<string, string>();
 
     for (const { resource, value, path } of fleet.specs) {
       if (resource.folder.cluster !== HUB) continue;
@@ -29,7 +31,8 @@ export const clusterUndefined: Rule = {
           : "Correct it, or add the cluster's Secret to the input.";
 
       if (name && !names.has(name)) {
-        const fix = didYouMean(name, names, declare(quote(name)));
+        const fix = fixes.get(name) ?? didYouMean(name, names, declare(quote(name)));
+        fixes.set(name, fix);
         const message = `No cluster is called ${quote(name)}.`;
         report(resource, withDoubt({ path: [...path, 'destination', 'name'], message, fix }, doubt));
       }
@@ -60,9 +63,13 @@ export const clusterUndefined: Rule = {
 
 function doubtAboutClusters(fleet: Fleet): string | undefined {
   if (!fleet.complete) return 'without --complete, it may be declared elsewhere';
+  if (fleet.resources.every((resource) => fleet.isSynthesized(resource))) return undefined;
   const isHidden =
     fleet.clusterSecrets.some(({ fields }) => !fields || holdsVariable(fields.name + fields.server)) ||
     fleet.clusters.some(({ secret }) => secret && fleet.fragmentOf(secret)) ||
-    fleet.disk.mayHide(SECRET_TYPE);
+    fleet.disk.mayHide(SECRET_TYPE) ||
+    chartValuesIn(fleet, 'argo-cd').some(
+      ({ values, partial }) => partial || valueAt(values, 'configs', 'clusterCredentials'),
+    );
   return isHidden ? 'a cluster Secret is encrypted, patched or made from a template' : undefined;
 }

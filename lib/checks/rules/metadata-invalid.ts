@@ -33,6 +33,7 @@ export const metadataInvalid: Rule = {
 
 /** Many tools have a configuration file with an apiVersion and a kind, and metadata of their own design or none. */
 function mayConfigureTool({ ref, object, groupKind }: Resource): boolean {
+  if (ref.kind === 'ConfigManagementPlugin') return true;
   return !KNOWN_GROUP.test(ref.apiVersion) || (!object.metadata && !groupKind.endsWith('.argoproj.io'));
 }
 

@@ -1,4 +1,5 @@
 import { strayMarkerProblems, toMarker } from '../../gotemplate/marker';
+import { mentioning } from '../mentions';
 import type { Rule } from '../rule';
 import { application, SOURCE } from '../samples';
 
@@ -8,7 +9,7 @@ export const parameterStray: Rule = {
   summary: 'A typed template parameter is used outside its template.',
   reads: 'variables',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
+    for (const resource of mentioning(fleet, /gitops_param/)) {
       for (const problem of strayMarkerProblems(resource.object)) report(resource, problem);
     }
   },

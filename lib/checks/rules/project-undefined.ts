@@ -6,6 +6,7 @@ import { didYouMean, quote } from '../../manifest/suggest';
 import { withDoubt } from '../doubt';
 import type { Rule } from '../rule';
 import { application, project } from '../samples';
+import { chartValuesIn } from '../settings';
 
 export const projectUndefined: Rule = {
   id: 'project-undefined',
@@ -40,6 +41,9 @@ export const projectUndefined: Rule = {
 
 function doubtAboutNames(fleet: Fleet): string | undefined {
   if (!fleet.complete) return 'without --complete, it may be declared elsewhere';
-  const isHidden = [...fleet.projectNames].some(holdsVariable) || fleet.disk.mayHide('AppProject');
+  const isHidden =
+    [...fleet.projectNames].some(holdsVariable) ||
+    fleet.disk.mayHide('AppProject') ||
+    chartValuesIn(fleet, 'argocd-apps').some(({ values, partial }) => partial || values.projects);
   return isHidden ? 'a project is made from a template' : undefined;
 }

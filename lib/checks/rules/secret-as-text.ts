@@ -1,5 +1,6 @@
 import { APPLICATION } from '../../manifest/argocd';
 import { placeholdersOf } from '../../secrets/placeholder';
+import { mentioning } from '../mentions';
 import type { Rule } from '../rule';
 import { manifest } from '../samples';
 
@@ -25,7 +26,7 @@ export const secretAsText: Rule = {
   reads: 'variables',
   check(fleet, report) {
     for (const { kind, place, cause, fix } of HAZARDS) {
-      for (const resource of fleet.declared.filter(({ groupKind }) => groupKind === kind)) {
+      for (const resource of mentioning(fleet, /<path:/).filter(({ groupKind }) => groupKind === kind)) {
         for (const { placeholder, path } of placeholdersOf(resource.object)) {
           if (!place.test(path.join('/')) || placeholder.includes('base64encode')) continue;
           report(resource, { path, message: `The value of ${placeholder} ${cause}.`, fix });

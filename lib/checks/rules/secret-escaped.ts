@@ -1,6 +1,8 @@
 import { secretField } from '../../manifest/argocd';
+import { unique } from '../../manifest/collections';
 import { mapAt, textsIn } from '../../manifest/json';
 import { quote } from '../../manifest/suggest';
+import { mentioning } from '../mentions';
 import type { Rule } from '../rule';
 import { manifest } from '../samples';
 
@@ -13,12 +15,11 @@ export const secretEscaped: Rule = {
   summary: 'A Vault placeholder was escaped or changed before the plugin could replace it.',
   reads: 'variables',
   check(fleet, report) {
-    for (const resource of fleet.declared) {
+    for (const resource of unique([...mentioning(fleet, ESCAPED), ...fleet.ofKind('Secret')])) {
       const { object, groupKind } = resource;
       const encoded = groupKind === 'Secret' ? Object.keys(mapAt(object, 'data')) : [];
       const decoded = encoded.map((key) => ({ path: ['data', key], value: secretField(object, key) ?? '' }));
-      const texts = ESCAPED.test(JSON.stringify(object)) ? [...textsIn(object)] : [];
-      for (const { path, value } of [...texts, ...decoded]) {
+      for (const { path, value } of [...textsIn(object), ...decoded]) {
         if (!ESCAPED.test(value)) continue;
         report(resource, {
           path,

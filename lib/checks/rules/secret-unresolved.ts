@@ -2,6 +2,7 @@ import { annotationOf, applicationSpecOf, sourcesOf } from '../../manifest/argoc
 import { type JsonMap, type Path, valueAt } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
 import { placeholdersOf } from '../../secrets/placeholder';
+import { mentioning } from '../mentions';
 import type { Rule } from '../rule';
 import { application, SOURCE } from '../samples';
 
@@ -11,7 +12,7 @@ export const secretUnresolved: Rule = {
   summary: 'A Vault placeholder is where nothing replaces it.',
   reads: 'variables',
   check(fleet, report) {
-    for (const resource of fleet.declared) {
+    for (const resource of mentioning(fleet, /<path:/)) {
       for (const { placeholder, path } of placeholdersOf(resource.object)) {
         if (isForOwnPlugin(resource, path) || annotationOf(resource.object, 'avp.kubernetes.io/ignore') === 'true')
           continue;

@@ -1,7 +1,7 @@
 import type { Fleet } from '../../fleet/fleet';
 import { compileTemplate, TemplateError } from '../../gotemplate';
 import { HUB_SERVER } from '../../manifest/argocd';
-import { type Json, type JsonMap, listAt, mapAt, type Path, textAt, valueAt } from '../../manifest/json';
+import { type Json, type JsonMap, listAt, mapAt, pointerTo, type Path, textAt, valueAt } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
 import { doubtAboutRows, withDoubt } from '../doubt';
 import type { Rule } from '../rule';
@@ -18,7 +18,9 @@ export const setRefused: Rule = {
     for (const { set, error } of fleet.expansions) {
       if (!error || fleet.fragmentOf(set) === 'template') continue;
       // The schema check says it better.
-      if (error.cause === 'malformed' && schemaProblems(set.groupKind, set.object).length > 0) continue;
+      const isSame = ({ path }: { path: Path }): boolean =>
+        error.cause === 'malformed' || pointerTo(path).startsWith(`${pointerTo(error.path)}/`);
+      if (schemaProblems(set.groupKind, set.object).some(isSame)) continue;
       if (error.cause === 'malformed' && fleet.isVariable(set, textAt(set.object, ...error.path) ?? '')) continue;
       const message = `${withoutSecrets(error.message)} No Application of the set is made or changed.`;
       report(set, withDoubt({ path: error.path, message, fix: error.fix }, doubtAboutSet(fleet, set, error.path)));

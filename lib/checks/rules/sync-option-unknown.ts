@@ -1,4 +1,4 @@
-import { applicationSpecOf, SYNC_OPTION_VALUES } from '../../manifest/argocd';
+import { APPLICATION_SET, applicationSpecOf, SYNC_OPTION_VALUES } from '../../manifest/argocd';
 import { listAt } from '../../manifest/json';
 import { didYouMean, quote } from '../../manifest/suggest';
 import type { Rule } from '../rule';
@@ -13,7 +13,7 @@ export const syncOptionUnknown: Rule = {
   severity: 'warning',
   summary: 'A sync option is not one that Argo CD reads.',
   check(fleet, report) {
-    for (const resource of fleet.objects) {
+    for (const resource of [...fleet.ofKind(APPLICATION_SET), ...fleet.applications]) {
       const spec = applicationSpecOf(resource);
       if (!spec) continue;
       listAt(spec.value, 'syncPolicy', 'syncOptions').forEach((option, index) => {

@@ -1,9 +1,11 @@
 import { holdsVariable } from '../../fleet/fragments';
 import { APP_PROJECT, applicationSpecOf, secretField, secretTypeOf, sourcesOf } from '../../manifest/argocd';
+import { unique } from '../../manifest/collections';
 import { type Field, listAt, type Path, textAt, textsIn } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
 import { hasCredentials } from '../../secrets/detect';
 import { secretPath } from '../credentials';
+import { mentioning } from '../mentions';
 import type { Rule } from '../rule';
 import { application, SOURCE } from '../samples';
 
@@ -13,7 +15,7 @@ export const urlCredentials: Rule = {
   summary: "A repository's or cluster's URL holds a password or a token.",
   reads: 'text',
   check(fleet, report) {
-    for (const resource of fleet.resources) {
+    for (const resource of unique([...mentioning(fleet, /@/), ...fleet.ofKind('Secret')])) {
       for (const { value, path } of urlsOf(resource)) {
         if (
           typeof value !== 'string' ||
