@@ -108,7 +108,10 @@ export class FluxIndex {
   }
 }
 
-/** True if what the input lacks does not exist. The Flux Operator's ResourceSets make objects of any kind. */
-export function holdsAllFlux(fleet: Fleet): boolean {
-  return fleet.complete && fleet.ofKind('ResourceSet.fluxcd.controlplane.io').length === 0;
+/**
+ * True if an object of this kind that the input lacks does not exist. A template that could not be read may hold one,
+ * and the Flux Operator's ResourceSets make objects of any kind.
+ */
+export function holdsEvery(fleet: Fleet, kind: string): boolean {
+  return fleet.complete && fleet.ofKind('ResourceSet.fluxcd.controlplane.io').length === 0 && !fleet.disk.mayHide(kind);
 }

@@ -50,6 +50,12 @@ export function lacksParameter(fleet: Fleet, setting: RegExp): boolean {
   return ![...holders, ...fleet.disk.kustomizations.values()].some((holder) => setting.test(JSON.stringify(holder)));
 }
 
+/** In part of a fleet, a project from another folder may be stale, of another hub, or widened by what is not in Git. */
+export function doubtAboutDistance(fleet: Fleet, user: Resource, projects: readonly Resource[]): string | undefined {
+  const isApart = !fleet.complete && projects.every(({ folder }) => folder.path !== user.folder.path);
+  return isApart ? 'without --complete, that project may not be the one in force' : undefined;
+}
+
 /** For the rules' cases. */
 export function parameters(data: JsonMap): JsonMap {
   return manifest('v1', 'ConfigMap', { data }, { name: PARAMETERS });

@@ -21,12 +21,15 @@ export const annotationUnknown: Rule = {
   severity: 'warning',
   summary: "An annotation looks like one of Argo CD's but is not, or one of them is given as a label.",
   check(fleet, report) {
+    const fixes = new Map<string, string | undefined>();
     const checkMetadata = (resource: Resource, path: Path): void => {
       const { annotations, labels } = mapAt(resource.object, ...path);
       for (const key of Object.keys(mapAt(annotations))) {
-        const fix = key.includes('arg') && !key.includes('{{') ? fixOf(key) : undefined;
+        if (!fixes.has(key)) fixes.set(key, key.includes('{{') ? undefined : fixOf(key));
+        const fix = fixes.get(key);
+        if (!fix) continue;
         const message = `Argo CD does not read the annotation ${quote(key)}.`;
-        if (fix) report(resource, { path: [...path, 'annotations', key], message, fix });
+        report(resource, { path: [...path, 'annotations', key], message, fix });
       }
       for (const key of Object.keys(mapAt(labels))) {
         if (!NEVER_LABELS.has(key) || key in mapAt(annotations)) continue;

@@ -1,5 +1,5 @@
 import { quote } from '../../manifest/suggest';
-import { dependenciesOf, FluxIndex, HELM_RELEASE, holdsAllFlux, KUSTOMIZATION } from '../flux';
+import { dependenciesOf, FluxIndex, HELM_RELEASE, holdsEvery, KUSTOMIZATION } from '../flux';
 import { helmRelease, kustomization } from '../flux-samples';
 import type { Rule } from '../rule';
 
@@ -10,14 +10,14 @@ export const fluxDependencyUndefined: Rule = {
   check(fleet, report) {
     const [releases, kustomizations] = [new FluxIndex(fleet, HELM_RELEASE), new FluxIndex(fleet, KUSTOMIZATION)];
     const kinds = [
-      { groupKind: HELM_RELEASE, own: releases, other: kustomizations },
-      { groupKind: KUSTOMIZATION, own: kustomizations, other: releases },
+      { groupKind: HELM_RELEASE, kind: 'HelmRelease', own: releases, other: kustomizations },
+      { groupKind: KUSTOMIZATION, kind: 'Kustomization', own: kustomizations, other: releases },
     ];
-    for (const { groupKind, own, other } of kinds) {
+    for (const { groupKind, kind, own, other } of kinds) {
+      const isWhole = holdsEvery(fleet, kind);
       for (const reference of fleet.ofKind(groupKind).flatMap(dependenciesOf)) {
         if (own.mayHold(reference)) continue;
         const { from, name, path } = reference;
-        const { kind } = from.ref;
         const [namesake] = other.targetsOf(reference);
         const namespace = own.otherNamespaceOf(reference);
         // A Kustomization elsewhere often deploys a release of its own name, from files that were not given.
@@ -25,7 +25,7 @@ export const fluxDependencyUndefined: Rule = {
         const remedy = namespace ? `There is one in ${quote(namespace)}: give that namespace` : `Name a ${kind}`;
         report(from, {
           path: [...path, 'name'],
-          severity: isMistaken || holdsAllFlux(fleet) ? 'error' : 'warning',
+          severity: isMistaken || isWhole ? 'error' : 'warning',
           message: namesake
             ? `${quote(name)} is a ${namesake.ref.kind}, but a ${kind} can wait only for a ${kind}.`
             : `No ${kind} called ${quote(name)} is declared in the namespace where Flux looks for it.`,

@@ -1,6 +1,6 @@
 import { textAt } from '../../manifest/json';
 import { quote } from '../../manifest/suggest';
-import { FluxIndex, holdsAllFlux, referenceAt, SOURCE_FIELDS } from '../flux';
+import { FluxIndex, holdsEvery, referenceAt, SOURCE_FIELDS } from '../flux';
 import { fluxSource, helmRelease, kustomization } from '../flux-samples';
 import type { Rule } from '../rule';
 
@@ -18,7 +18,7 @@ export const fluxSourceUndefined: Rule = {
     const indexes = new Map(
       DECLARED_KINDS.map((kind) => [kind, new FluxIndex(fleet, `${kind}.source.toolkit.fluxcd.io`)]),
     );
-    const isCertain = holdsAllFlux(fleet);
+    const certainKinds = new Set(DECLARED_KINDS.filter((kind) => holdsEvery(fleet, kind)));
     for (const { owner, path, kinds } of SOURCE_FIELDS) {
       for (const resource of fleet.ofKind(owner)) {
         const reference = referenceAt(resource, ...path);
@@ -27,6 +27,7 @@ export const fluxSourceUndefined: Rule = {
         if (!reference || !index || reference.name === BOOTSTRAP_SOURCE || index.mayHold(reference)) continue;
 
         const otherKind = [...indexes].find(([, other]) => other.targetsOf(reference).length > 0)?.[0];
+        const isCertain = certainKinds.has(kind);
         if (!isCertain && index.isEmpty && !otherKind) continue;
         const namespace = index.otherNamespaceOf(reference);
         const hints = [

@@ -8,6 +8,7 @@ import type { Resource } from '../../manifest/resource';
 import { quote } from '../../manifest/suggest';
 import { pathIndexes } from '../checkout-paths';
 import { doubtAbout, withDoubt } from '../doubt';
+import { doubtAboutDistance } from '../installation';
 import { doubtAboutProjects } from '../permissions';
 import type { Rule } from '../rule';
 import { application, manifest, project } from '../samples';
@@ -43,6 +44,10 @@ export const projectKindDenied: Rule = {
         const isNamed = fleet.checkouts(textAt(source, 'repoURL') ?? '') !== fleet.checkouts('');
         return isNamed && !source.plugin && indexOf(source)?.lacks(`${textAt(source, 'path') ?? ''}/Chart.yaml`);
       });
+      const doubt =
+        doubtAbout(fleet, owner) ??
+        doubtAboutProjects(fleet, owner, projects) ??
+        doubtAboutDistance(fleet, owner, projects);
       for (const child of children) {
         const scopes = scopesOf(child.groupKind);
         if (annotationOf(child.object, HOOK) === 'Skip') continue;
@@ -55,10 +60,7 @@ export const projectKindDenied: Rule = {
           fix: `Allow it in the project's ${scopes.map((scope) => `${scope}ResourceWhitelist`).join(' or ')}, and keep it out of the blacklist.`,
         };
         const unsure = !isSure && !isExact && 'the Application may read other files than these';
-        report(
-          child,
-          withDoubt(problem, doubtAbout(fleet, owner) ?? doubtAboutProjects(fleet, owner, projects) ?? unsure),
-        );
+        report(child, withDoubt(problem, doubt ?? unsure));
       }
     }
   },

@@ -9,6 +9,7 @@ import { quote } from '../../manifest/suggest';
 import { withoutUserInfo } from '../../secrets/detect';
 import { argoSecretsIn } from '../argo-secrets';
 import { withDoubt } from '../doubt';
+import { doubtAboutDistance } from '../installation';
 import { doubtAboutProjects } from '../permissions';
 import type { Rule } from '../rule';
 import { application, argoSecret, project, SOURCE } from '../samples';
@@ -39,7 +40,7 @@ export const projectSourceDenied: Rule = {
         const mayBeScoped = scoped.mayHave(url) || (listsNone && !fleet.complete);
         const doubt = mayBeScoped
           ? "the repository's Secret may name the project"
-          : doubtAboutProjects(fleet, resource, projects);
+          : (doubtAboutProjects(fleet, resource, projects) ?? doubtAboutDistance(fleet, resource, projects));
         report(resource, withDoubt(problem, doubt));
       }
     }

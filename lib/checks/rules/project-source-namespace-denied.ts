@@ -5,7 +5,7 @@ import { listAt, textAt } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
 import { quote } from '../../manifest/suggest';
 import { doubtAbout, withDoubt } from '../doubt';
-import { knownNamespaces } from '../installation';
+import { doubtAboutDistance, knownNamespaces } from '../installation';
 import type { Rule } from '../rule';
 import { application, project } from '../samples';
 
@@ -29,9 +29,8 @@ export const projectSourceNamespaceDenied: Rule = {
         message: `The project ${quote(name)} takes no Application from the namespace ${quote(own[0])}.`,
         fix: "Put the two into Argo CD's namespace, or add this one to the project's sourceNamespaces.",
       };
-      const isApart = !fleet.complete && projects.every(({ folder }) => folder.path !== resource.folder.path);
       const doubt = projects.map((each) => doubtAbout(fleet, each)).find(Boolean);
-      report(resource, withDoubt(problem, isApart ? 'that project may belong to another installation' : doubt));
+      report(resource, withDoubt(problem, doubt ?? doubtAboutDistance(fleet, resource, projects)));
     }
   },
   cases: [

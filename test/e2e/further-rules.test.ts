@@ -1,0 +1,141 @@
+// An error must be certain, so each of these fleets goes both to the rules and to real Argo CD, which must agree.
+import { runRules } from '../../lib/checks/run';
+import { application, argoSecret, project } from '../../lib/checks/samples';
+import { fleetOf } from '../../lib/io/fleet';
+import { loadInput } from '../../lib/io/input';
+import { checkoutsIn } from '../../lib/io/working-tree';
+import type { JsonMap } from '../../lib/manifest/json';
+import { ArgoCd, GitRepository, waitFor } from './lab';
+
+interface Trial {
+  readonly source?: JsonMap;
+  readonly sources?: JsonMap[];
+  readonly project?: JsonMap;
+  readonly secret?: JsonMap;
+}
+
+const helm = (options: JsonMap): Trial => ({ source: { path: 'chart', helm: options } });
+const window = (fields: JsonMap): Trial => ({
+  project: { syncWindows: [{ kind: 'allow', schedule: '* * * * *', duration: '1h', applications: ['*'], ...fields }] },
+});
+const borrowing = { path: 'chart', helm: { valueFiles: ['$v/values.yaml'] } };
+
+/** The rule, what Argo CD says, and the mistake. `URL` stands for the repository's. */
+const REFUSED: [string, RegExp, Trial][] = [
+  ['source-incomplete', /either spec.source.path or/, { source: { path: '' } }],
+  ['source-incomplete', /targetRevision is required/, { source: { chart: 'web', targetRevision: '' } }],
+  ['source-incomplete', /or source.ref are required/, { sources: [{ path: 'web' }, {}] }],
+  ['source-ref-invalid', /special characters/, { sources: [{ path: 'web' }, { ref: 'my.values' }] }],
+  ['source-ref-invalid', /same `ref`/, { sources: [{ path: 'web', ref: 'v' }, { ref: 'v' }] }],
+  ['source-ref-invalid', /not yet/, { sources: [borrowing, { chart: 'web', ref: 'v' }] }],
+  ['source-path-invalid', /is absolute/, { source: { path: '/' } }],
+  ['source-path-invalid', /outside root/, { source: { path: 'web/../../web' } }],
+  ['source-path-invalid', /outside repo/, helm({ valueFiles: ['../../a.yaml'], ignoreMissingValueFiles: true })],
+  ['helm-values-invalid', /failed to parse/, helm({ values: 'a: 1\n  b: 2' })],
+  ['helm-values-invalid', /failed to parse/, helm({ values: 'a=1' })],
+  ['helm-release-name-invalid', /invalid release name/, helm({ releaseName: 'w'.repeat(54) })],
+  ['helm-release-name-invalid', /invalid release name/, helm({ releaseName: 'My_web' })],
+  ['project-source-denied', /is not permitted/, { project: { sourceRepos: ['file:///*'] } }],
+  ['project-source-denied', /is not permitted/, { project: { sourceRepos: ['URL/'] } }],
+  ['project-source-denied', /is not permitted/, { project: { sourceRepos: ['*', '!URL'] } }],
+  [
+    'project-kind-denied',
+    /ClusterRole is not permitted/,
+    { source: { path: 'role' }, project: { clusterResourceWhitelist: [] } },
+  ],
+  [
+    'project-kind-denied',
+    /ConfigMap is not permitted/,
+    { project: { namespaceResourceWhitelist: [{ group: 'apps', kind: '*' }] } },
+  ],
+  ['secret-value-invalid', /ParseBool/, { secret: { enableLfs: 'yes' } }],
+  ['secret-value-invalid', /ParseInt/, { secret: { depth: '' } }],
+  ...['@daily', '* * * * * *', '* * * * 1-7', '* 22-6 * * *', '*/0 * * * *', '* * L * *'].map(
+    (schedule): [string, RegExp, Trial] => ['sync-window-invalid', /cannot parse schedule/, window({ schedule })],
+  ),
+  ['sync-window-invalid', /cannot parse duration/, window({ duration: '60' })],
+];
+
+/** Near each of those mistakes. */
+const ACCEPTED: Trial[] = [
+  { source: { path: './role/../web/', ref: 'not.read' } },
+  { sources: [borrowing, { ref: 'v' }] },
+  helm({ valueFiles: ['../values.yaml', '/values.yaml'], releaseName: `a.${'w'.repeat(51)}` }),
+  helm({ values: 'a: 1\na: 2\n' }),
+  helm({ values: '# none' }),
+  helm({ values: 'a=1', valuesObject: { a: 1 } }),
+  { project: { sourceRepos: ['file://**'] } },
+  { project: { sourceRepos: ['!https://git.example.com/*'] } },
+  { project: { sourceRepos: ['https://git.example.com/other'] }, secret: { insecure: 'F' } },
+  { project: { sourceRepos: ['*', '*'], roles: [{ name: 'not valid' }] } },
+  { project: { clusterResourceWhitelist: [], namespaceResourceBlacklist: [{ group: 'v1', kind: 'ConfigMap' }] } },
+  window({ schedule: 'TZ=UTC 0/1 0-11,12-23 ? JAN-dec sun-6', timeZone: 'Oslo', duration: '.5h' }),
+];
+
+const TRIALS = [...REFUSED.map(([, , trial]) => trial), ...ACCEPTED];
+const nameOf = (trial: Trial) => `trial-${TRIALS.indexOf(trial)}`;
+
+let argoCd: ArgoCd;
+let repository: GitRepository;
+
+function manifestsOf(trial: Trial): JsonMap[] {
+  const [name, repoURL] = [nameOf(trial), repository.url];
+  const source = (fields: JsonMap) => ({ repoURL, targetRevision: 'main', ...fields });
+  const spec = {
+    project: name,
+    source: trial.sources ? null : source({ path: 'web', ...trial.source }),
+    sources: trial.sources?.map(source) ?? null,
+    destination: { name: 'in-cluster', namespace: 'default' },
+  };
+  const manifests = [
+    project(JSON.parse(JSON.stringify(trial.project ?? {}).replace('URL', repoURL)), { name }),
+    ...(trial.secret ? [argoSecret('repository', { url: repoURL, project: name, ...trial.secret }, { name })] : []),
+    { ...application(spec, { name }), operation: { sync: { dryRun: true } } },
+  ];
+  return JSON.parse(JSON.stringify(manifests, (_key, value) => value ?? undefined));
+}
+
+function errorsOf(trial: Trial) {
+  const files = [`trials/${nameOf(trial)}.json`, trial.source?.path === 'role' ? 'role' : 'web'];
+  const input = loadInput(files.map((file) => `${repository.dir}/${file}`));
+  const checkouts = checkoutsIn([{ url: repository.url, folder: repository.dir }]);
+  return runRules(fleetOf(input, { checkouts })).flatMap(({ rule, severity }) => (severity === 'error' ? rule : []));
+}
+
+function statusOf(trial: Trial) {
+  const { conditions, operationState } = argoCd.application(nameOf(trial))?.status ?? {};
+  return JSON.stringify([operationState?.phase, operationState, conditions]);
+}
+
+beforeAll(async () => {
+  repository = new GitRepository();
+  const metadata = { name: 'web' };
+  repository.write('web/map.json', JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata }));
+  repository.write(
+    'role/role.json',
+    JSON.stringify({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata }),
+  );
+  repository.write('chart/Chart.yaml', 'apiVersion: v2\nname: web\nversion: 1.0.0\n');
+  repository.write('values.yaml', 'a: 1\n');
+  for (const trial of TRIALS) {
+    const list = { apiVersion: 'v1', kind: 'List', items: manifestsOf(trial) };
+    repository.write(`trials/${nameOf(trial)}.json`, JSON.stringify(list));
+  }
+  repository.commit('Add the trials');
+
+  argoCd = await ArgoCd.start();
+  const manifests = TRIALS.flatMap(manifestsOf);
+  argoCd.hub.apply(...manifests.filter(({ kind }) => kind !== 'Application'));
+  argoCd.hub.apply(...manifests.filter(({ kind }) => kind === 'Application'));
+});
+afterAll(() => argoCd?.stop());
+
+test.each(REFUSED)('%s: Argo CD says %s', async (rule, message, trial) => {
+  expect(errorsOf(trial)).toEqual([rule]);
+  await waitFor('the refusal', () => message.test(statusOf(trial)) || statusOf(trial), 20_000);
+});
+
+test.each(ACCEPTED)('neither refuses %j', async (trial) => {
+  expect(errorsOf(trial)).toEqual([]);
+  await waitFor('the sync', () => statusOf(trial).startsWith('["Succeeded"') || statusOf(trial), 20_000);
+});
