@@ -74,7 +74,7 @@ export const secretValueInvalid: Rule = {
     {
       field: '/data/githubAppID',
       fleet: (bad) => [
-        { ...argoSecret('repo-creds', { url: SOURCE.repoURL }), data: { githubAppID: btoa(bad ? '12\n' : '12') } },
+        { ...argoSecret('repo-creds', { url: SOURCE.repoURL }), data: { githubAppID: btoa(bad ? '123\n' : '123') } },
       ],
     },
     {
