@@ -50,18 +50,6 @@ export function compileTemplate(text: string, { goTemplate, goTemplateOptions }:
   };
 }
 
-/** A `render` for one ApplicationSet, which compiles each distinct text once. */
-export function templateRenderer(dialect: TemplateDialect): (text: string, params: JsonMap) => string {
-  const compiled = new Map<string, CompiledTemplate>();
-  return (text, params) => {
-    // The first text is always compiled, since a wrong option fails plain text too.
-    if (compiled.size > 0 && !text.includes('{{')) return text;
-    let template = compiled.get(text);
-    if (!template) compiled.set(text, (template = compileTemplate(text, dialect)));
-    return template.render(params);
-  };
-}
-
 const OPTIONS = new Map<string, MissingKey>([
   ['missingkey=default', 'invalid'],
   ['missingkey=invalid', 'invalid'],

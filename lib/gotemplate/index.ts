@@ -2,7 +2,7 @@ import type { Json } from '../manifest/json';
 import { show } from './format';
 import { resetSteps } from './limits';
 
-export { type CompiledTemplate, compileTemplate, type TemplateDialect, templateRenderer } from './compile';
+export { type CompiledTemplate, compileTemplate, type TemplateDialect } from './compile';
 export { TemplateError, TemplateLimitError, TemplateUnresolvedError } from './errors';
 export { sanitizeName } from './functions/argocd';
 export { TEMPLATE_LIMITS } from './limits';

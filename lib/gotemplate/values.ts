@@ -51,7 +51,7 @@ export abstract class Struct extends Typed {
 }
 
 export const ANY_MAP = 'map[string]interface {}';
-export const STRING_MAP = 'map[string]string';
+const STRING_MAP = 'map[string]string';
 const ANY_LIST = '[]interface {}';
 
 const types = new WeakMap<object, string>();

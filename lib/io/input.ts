@@ -10,7 +10,7 @@ import { type Output, OutputFinder } from './outputs';
 import { readText, systemErrorOf } from './read-text';
 
 /** The `file` in the origin of what `-` supplies. */
-export const STANDARD_INPUT = '<stdin>';
+const STANDARD_INPUT = '<stdin>';
 
 const MANIFEST_FILE = /\.(ya?ml|json)$/i;
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);

@@ -1,4 +1,4 @@
-import { compileTemplate, sanitizeName, TemplateUnresolvedError, templateRenderer } from '../../lib/gotemplate';
+import { compileTemplate, sanitizeName, TemplateUnresolvedError } from '../../lib/gotemplate';
 import { unresolved } from '../../lib/gotemplate/functions/unresolved';
 import { answerOf, PARAMS, render } from './support';
 
@@ -30,8 +30,8 @@ describe('options', () => {
 
   test('a wrong one fails plain text too, but only with Go templates', () => {
     const goTemplateOptions = ['missingkey=eror'];
-    expect(() => templateRenderer({ goTemplate: true, goTemplateOptions })('a', {})).toThrow('"missingkey=eror"');
-    expect(templateRenderer({ goTemplateOptions })('a', {})).toBe('a');
+    expect(() => compileTemplate('a', { goTemplate: true, goTemplateOptions }).render({})).toThrow('"missingkey=eror"');
+    expect(compileTemplate('a', { goTemplateOptions }).render({})).toBe('a');
   });
 });
 
@@ -100,9 +100,8 @@ test('fields are the paths from the top that a template names', () => {
 });
 
 test('a compiled template keeps nothing from one rendering to the next', () => {
-  const renderText = templateRenderer({ goTemplate: true });
-  const text = '{{$d := dict}}{{$_ := set $d .k 1}}{{$d}}';
-  expect(['a', 'b'].map((k) => renderText(text, { k }))).toEqual(['map[a:1]', 'map[b:1]']);
+  const template = compileTemplate('{{$d := dict}}{{$_ := set $d .k 1}}{{$d}}', { goTemplate: true });
+  expect(['a', 'b'].map((k) => template.render({ k }))).toEqual(['map[a:1]', 'map[b:1]']);
 });
 
 test('sanitizeName cuts at 253 characters before it trims', () => {
