@@ -1,10 +1,10 @@
-import { fileMatcher } from './glob';
+import { candidatesFor, fileMatcher, normalizePathspec } from './glob';
 
 /** A repository's content, as Argo CD's repo server sees it. Paths are relative to its root, with forward slashes. */
 export interface Checkout {
   /** For a working tree: its real path. */
   readonly root?: string;
-  /** What a directory generator chooses from: no hidden folder, nothing inside one, and no link. */
+  /** What a directory generator chooses from, sorted: no hidden folder, nothing inside one, and no link. */
   folders(): readonly string[];
   /** The sorted files that a Git pathspec matches, as a file generator finds them by default. `.` gives all. */
   glob(pathspec: string): readonly string[];
@@ -32,13 +32,16 @@ export interface Tree {
 export function checkoutOf(list: () => Tree, read: Checkout['read']): Checkout {
   let tree: Tree | undefined;
   let folders: string[] | undefined;
+  let sorted: string[] | undefined;
   const matches = new Map<string, string[]>();
   return {
     read,
     faultOf: (path) => (tree ??= list()).linkFaults?.get(path),
     folders: () => (folders ??= visibleFolders((tree ??= list()))),
     glob(pathspec) {
-      const files = matches.get(pathspec) ?? (tree ??= list()).files.filter(fileMatcher(pathspec)).sort();
+      sorted ??= (tree ??= list()).files.toSorted();
+      const files =
+        matches.get(pathspec) ?? candidatesFor(normalizePathspec(pathspec), sorted).filter(fileMatcher(pathspec));
       matches.set(pathspec, files);
       return files;
     },

@@ -10,6 +10,8 @@ export interface ClusterSecret {
   /** Undefined for a cluster that is declared only by name. */
   readonly labels?: Readonly<Record<string, string>>;
   readonly annotations: Readonly<Record<string, string>>;
+  /** The key of an annotation whose value is encrypted, or comes from a secret store. */
+  readonly hiddenAnnotation?: string;
   /** Undefined if they are encrypted, or come from a secret store. */
   readonly fields?: { readonly name: string; readonly server: string; readonly project: string };
 }
@@ -44,14 +46,16 @@ function clusterSecretOf({ object, groupKind, ref, origin }: Resource): ClusterS
 
   const annotations = textsAt(metadata, 'annotations');
   if (LAST_APPLIED in annotations) annotations[LAST_APPLIED] = '***';
-  const isOpaque = (text: string): boolean =>
-    ENCRYPTED.test(text) || (templatePath !== undefined && text.includes('{{'));
+  const isOpaque = (text: string): boolean => ENCRYPTED.test(text) || text.includes('{{');
+  // Unlike a label or an address, the annotation of a plain Secret may really hold braces.
+  const isHidden = (text: string): boolean => (templatePath ? isOpaque(text) : ENCRYPTED.test(text));
   const fields = templatePath ? templateFields(object, template) : secretFields(object);
   const readable = fields && !holdsPlaceholder(fields.name) && !Object.values(fields).some(isOpaque);
   return {
     description: `${ref.kind} ${ref.name} (${describeOrigin(origin)})`,
     labels: Object.values(labels).some(isOpaque) ? undefined : labels,
     annotations,
+    hiddenAnnotation: Object.entries(annotations).find(([, text]) => isHidden(text))?.[0],
     fields: readable ? fields : undefined,
   };
 }

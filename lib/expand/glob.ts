@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 
 type Token = '*' | ((char: string) => boolean);
-export type Matcher = (path: string) => boolean;
+type Matcher = (path: string) => boolean;
 
 const GO_TOKEN = /\[\^?(?:(?:\\.|[^\\\]-])(?:-(?:\\.|[^\\\]-]))?)+\]|\\.|./gsu;
 const GIT_TOKEN = /\[[!^]?\]?(?:\\.|[^\\\]])*\]|\\.|./gsu;
@@ -20,7 +20,7 @@ export function pathspecFault(pathspec: string): 'outside' | 'unsupported' | und
 
 /** `git ls-files -- PATHSPEC`: a folder stands for all below it, and `*` and `?` also match a slash. */
 export function fileMatcher(pathspec: string): Matcher {
-  const pattern = posix.normalize(pathspec).replace(/^\.\/?$/, '');
+  const pattern = normalizePathspec(pathspec);
   const folder = pattern === '' || pattern.endsWith('/') ? pattern : `${pattern}/`;
   // Git compares bytes, so `?` does not match an accented letter.
   const bytes = (text: string): string => (/[^ -~]/.test(text) ? Buffer.from(text).toString('latin1') : text);
@@ -28,8 +28,34 @@ export function fileMatcher(pathspec: string): Matcher {
   return (path) => path === pattern || path.startsWith(folder) || wildcard(bytes(path));
 }
 
+export function normalizePathspec(pathspec: string): string {
+  return posix.normalize(pathspec).replace(/^\.\/?$/, '');
+}
+
+/** The sorted paths that start as the pattern does. A matrix has a pattern for each row, and must not scan them all. */
+export function candidatesFor(pattern: string, sorted: readonly string[]): string[] {
+  const prefix = literalStart(pattern);
+  const countWhile = (test: (path: string) => boolean): number => {
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (test(sorted[middle] ?? '')) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  return sorted.slice(
+    countWhile((path) => path < prefix),
+    countWhile((path) => path < prefix || path.startsWith(prefix)),
+  );
+}
+
+function literalStart(pattern: string): string {
+  return pattern.replace(/[*?[\\].*/s, '');
+}
+
 function wildcardMatcher(pattern: string, dialect: 'go' | 'git'): Matcher {
-  const [prefix = ''] = pattern.split(/[*?[\\]/, 1);
+  const prefix = literalStart(pattern);
   const parts = pattern.slice(prefix.length).match(dialect === 'go' ? GO_TOKEN : GIT_TOKEN) ?? [];
   if (parts.some((part) => part === '[' || part === '\\')) return () => false;
   const wild = (char: string): boolean => dialect === 'git' || char !== '/';

@@ -181,6 +181,16 @@ describe('what cannot be known is unresolved, and the rest is still generated', 
     kind: 'SealedSecret',
     spec: { template: { metadata: { labels: CLUSTER_LABEL } } },
   };
+  const annotated = (region: string, server?: string) => {
+    const plain = secret('x', { a: 'b' }, server);
+    return { ...plain, metadata: { ...plain.metadata, annotations: { region } } };
+  };
+  const { metadata, stringData: data } = annotated('{{ .region }}');
+  const stored = {
+    apiVersion: 'external-secrets.io/v1',
+    kind: 'ExternalSecret',
+    spec: { target: { template: { metadata, data } } },
+  };
   const shared = matrix(list({ map: { a: 0 } }), list({ name: 'a' }, { name: 'b' }));
 
   test.each<[RegExp, JsonMap, string[], Case?]>([
@@ -197,6 +207,9 @@ describe('what cannot be known is unresolved, and the rest is still generated', 
     [/"legacy"/, selecting({ env: 'prod' }), ['prod'], { externals }],
     [/"legacy"/, { clusters: { flatList: true } }, [], { externals }],
     [/"legacy"/, merge('name', list({ name: 'dev' }, { name: 'legacy' }), { clusters: {} }), ['dev'], { externals }],
+    [/annotation "region"/, selecting({ a: 'b' }), [], { others: [stored] }],
+    [/annotation "region"/, { clusters: {} }, [], { others: [annotated('ENC[x]', 'https://kubernetes.default.svc')] }],
+    [/a template/, selecting({ a: 'b' }), [], { others: [secret('x', { a: 'b' }, '{{ .Values.server }}')] }],
     [/encrypted/, { clusters: {} }, ['in-cluster'], { others: [sealed] }],
     [/encrypted/, selecting({ a: 'b' }), [], { others: [secret('x', { a: 'b' }, 'ENC[AES256_GCM,data:x]')] }],
     [
@@ -243,4 +256,28 @@ test('a set past a limit is refused by its place', () => {
     /^a\.yaml:1: ApplicationSet set, \/spec\/generators\/0\/matrix: .* 200,000 Applications/,
   );
   expect(() => expand([list({ a: 1 })], { name: '{{ repeat 9000000 "x" }}' })).toThrow(/metadata\/name: .*limit/);
+});
+
+test.each(['directories', 'files'])('a pattern for %s in each row of a matrix does not scan the repository', (mode) => {
+  const files = Array.from({ length: 2000 }, (_, index) => `apps/${index}/env/c.yaml`);
+  const checkout = checkoutOf(
+    () => ({ files }),
+    () => '{}',
+  );
+  const inner = git({ pathParamPrefix: 'inner', [mode]: [{ path: '{{ .path.path }}/*' }] });
+  // A mock would keep each of millions of calls.
+  const { startsWith } = String.prototype;
+  let comparisons = 0;
+  String.prototype.startsWith = function (...args) {
+    comparisons++;
+    return startsWith.apply(this, args);
+  };
+  try {
+    const options = { name: '{{ .inner.path.path }}', checkouts: checkoutsOf([{ checkout }]) };
+    const names = namesOf(expand([matrix(git({ directories: [{ path: 'apps/*' }] }), inner)], options));
+    expect(names).toEqual(files.map((file) => file.replace('/c.yaml', '')).sort());
+  } finally {
+    String.prototype.startsWith = startsWith;
+  }
+  expect(comparisons).toBeLessThan(files.length * 200);
 });

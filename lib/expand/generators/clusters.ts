@@ -12,7 +12,8 @@ export const clusters: Generator = (options, path, context) => {
   const gapsBefore = gaps.count;
   const matched = matchingRows(options, path, context);
   // The local cluster has no labels, so any selector leaves it out.
-  const hasLocal = options.selector === undefined && !matched.some(({ server }) => server === HUB_SERVER);
+  const hasLocal =
+    options.selector === undefined && !context.clusters.some(({ fields }) => fields?.server === HUB_SERVER);
   const local = hasLocal ? [{ name: HUB, nameNormalized: HUB, server: HUB_SERVER, project: '' }] : [];
   const rows = [...matched, ...local].flatMap((row) => gaps.attempt(() => [withValues(row, options, path, context)]));
   if (!options.flatList) return rows;
@@ -24,11 +25,14 @@ function matchingRows(options: JsonMap, path: Path, { clusters, gaps, goTemplate
   // Argo CD overwrites this one entry of matchLabels with its own.
   const selects = selectorOf(options.selector, [...path, 'selector'], { ignoredLabel: SECRET_TYPE });
   const rows = clusters.flatMap((cluster) => {
-    const { labels, fields, description } = cluster;
+    const { labels, fields, description, hiddenAnnotation } = cluster;
     if (!labels) gaps.add(path, `${description} may be selected too, but its labels are not known.`);
     else if (gaps.attempt(() => (selects(labels) ? [cluster] : [])).length === 0) return [];
-    else if (fields) return [paramsOf(cluster, fields, goTemplate)];
-    else gaps.add(path, `${description} is selected, but its name or server is encrypted or in a secret store.`);
+    else if (fields && hiddenAnnotation === undefined) return [paramsOf(cluster, fields, goTemplate)];
+    else {
+      const hidden = fields ? `annotation "${hiddenAnnotation}"` : 'name or server';
+      gaps.add(path, `${description} is selected, but its ${hidden} is encrypted, a template or in a secret store.`);
+    }
     return [];
   });
   const byName = [...groupBy(rows, (row) => textAt(row, 'name'))].sort(([a], [b]) => (a < b ? -1 : 1));

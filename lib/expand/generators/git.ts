@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { sanitizeName, stringList } from '../../gotemplate';
+import { unique } from '../../manifest/collections';
 import { isMap, type Json, type JsonMap, listAt, type Path, textAt, valueAt } from '../../manifest/json';
 import { parseYamlValue } from '../../manifest/yaml-reader';
-import { withoutUserInfo } from '../../secrets/detect';
+import { maskArgument } from '../../secrets/urls';
 import type { Checkout } from '../checkout';
 import type { Context, Generator } from '../context';
 import { refuse, Unknown, yamlFault } from '../faults';
-import { folderMatcher, pathspecFault } from '../glob';
+import { candidatesFor, folderMatcher, pathspecFault } from '../glob';
 import { flatten, withValues } from '../params';
 import { holdsPlaceholder } from '../placeholders';
 import { rowsOf } from './list';
@@ -50,15 +51,19 @@ export const git: Generator = (options, path, context) => {
 function checkoutFor(url: string, path: Path, { checkouts }: Context): Checkout {
   const checkout = checkouts?.(url);
   if (checkout) return checkout;
-  const shown = withoutUserInfo(url);
+  // An SSH user is no secret, and --repo does not match without it.
+  const shown = /^ssh:\/\/[\w.-]+@[^@?]*$/i.test(url) ? url : maskArgument(url);
   throw new Unknown(path, `No checkout of ${shown} was given. Add --repo ${shown}=DIR.`);
 }
 
 function matchingFolders(checkout: Checkout, patterns: readonly Pattern[]): string[] {
-  const matchers = patterns.map(({ pattern, exclude }) => ({ matches: folderMatcher(pattern), exclude }));
-  const any = (folder: string, excluding: boolean): boolean =>
-    matchers.some(({ matches, exclude }) => exclude === excluding && matches(folder));
-  return checkout.folders().filter((folder) => any(folder, false) && !any(folder, true));
+  const excludes = patterns.filter(({ exclude }) => exclude).map(({ pattern }) => folderMatcher(pattern));
+  const found = patterns.flatMap(({ pattern, exclude }) =>
+    exclude ? [] : candidatesFor(pattern, checkout.folders()).filter(folderMatcher(pattern)),
+  );
+  return unique(found)
+    .filter((folder) => !excludes.some((matches) => matches(folder)))
+    .sort();
 }
 
 /** Each file with the field whose pattern found it. */
