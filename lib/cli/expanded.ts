@@ -1,7 +1,9 @@
 // What `expand` and `graph` share.
 import type { Fleet } from '../fleet/fleet';
+import { generatorTypesIn } from '../fleet/generated';
 import { fleetOf } from '../io/fleet';
 import { API_VERSION, APPLICATION, APPLICATION_SET } from '../manifest/argocd';
+import { listAt, mapAt } from '../manifest/json';
 import { describeOrigin, type Resource } from '../manifest/resource';
 import { quote } from '../manifest/suggest';
 import { remarksOn } from '../report/expansion';
@@ -32,11 +34,20 @@ function isMistyped({ groupKind, ref: { apiVersion, kind } }: Resource): boolean
 }
 
 /** Says on standard error why the answer for a set is not whole, or may not be Argo CD's. */
-export function noteRemarks(fleet: Fleet, { host, note }: Invocation): void {
+export function noteRemarks(fleet: Fleet, { host, note }: Invocation, { onlyNotes = false } = {}): void {
   const { red, yellow, dim } = colorsFor(host.stderr, host.env);
   const tints = { error: red, unresolved: yellow, note: dim };
   for (const expansion of fleet.expansions) {
-    const remarks = remarksOn(expansion, fleet.fragmentOf(expansion.set));
+    const remarks = remarksOn(expansion, fleet.fragmentOf(expansion.set)).filter(
+      ({ label }) => !onlyNotes || label === 'note',
+    );
     for (const { label, text } of remarks) note(`${tints[label](`${label}:`)} ${text}`);
   }
+  if (fleet.clusterSecrets.length === 0 && fleet.expansions.some(({ set }) => hasClusterGenerator(set))) {
+    note('The input holds no cluster Secret, so cluster generators see only in-cluster. Add the Secrets as a PATH.');
+  }
+}
+
+function hasClusterGenerator({ object }: Resource): boolean {
+  return listAt(object, 'spec', 'generators').some((entry) => generatorTypesIn(mapAt(entry)).includes('clusters'));
 }

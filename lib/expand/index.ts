@@ -14,16 +14,19 @@ import { SET_SPEC } from './go-types';
 import { Budget } from './limits';
 import { Renderer } from './renderer';
 import type { Expansion, GeneratedApplication } from './result';
+import { type Placement, whyUnrendered } from './unrendered';
 
 export type { Checkout, Checkouts } from './checkout';
 export { EXPAND_LIMITS } from './limits';
-export type { ErrorCause, Expansion, ExpansionError, GeneratedApplication, Unresolved } from './result';
+export type { Expansion, GeneratedApplication } from './result';
 
 export interface ExpandOptions {
   /** What is declared to exist elsewhere. The labels of such a cluster are unknown, so it may match any selector. */
   readonly externals?: readonly { readonly type: string; readonly name: string }[];
   /** @default - none, so Git generators are unresolved */
   readonly checkouts?: Checkouts;
+  /** @default - no set is taken for a Helm template */
+  readonly disk?: Placement;
 }
 
 /** The API server refuses a set whose spec lacks one of these. */
@@ -37,13 +40,17 @@ type Surroundings = Pick<Context, 'clusters' | 'checkouts' | 'budget'>;
  */
 export function expandSets(
   resources: readonly Resource[],
-  { externals = [], checkouts }: ExpandOptions = {},
+  { externals = [], checkouts, disk }: ExpandOptions = {},
 ): Expansion[] {
   const sets = resources.filter(({ groupKind }) => groupKind === APPLICATION_SET);
   if (sets.length === 0) return [];
   const externalClusters = externals.filter(({ type }) => type === 'cluster').map(({ name }) => name);
   const surroundings = { clusters: clusterSecretsIn(resources, externalClusters), checkouts, budget: new Budget() };
-  return sets.map((set) => expandSet(set, surroundings));
+  return sets.map((set) => {
+    const reason = whyUnrendered(set, disk);
+    if (reason === undefined) return expandSet(set, surroundings);
+    return { set, applications: [], complete: false, unresolved: [{ path: ['spec'], reason }] };
+  });
 }
 
 function expandSet(set: Resource, surroundings: Surroundings): Expansion {

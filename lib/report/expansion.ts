@@ -87,12 +87,12 @@ export function* jsonPieces({ sets, unresolved }: ExpandReport): Generator<strin
 }
 
 /** A line about a set whose answer is not whole, or not final. */
-export interface Remark {
+interface Remark {
   readonly label: 'error' | 'unresolved' | 'note';
   readonly text: string;
 }
 
-export function remarksOn({ set, error, unresolved }: Expansion, fragment?: Fragment): Remark[] {
+export function remarksOn({ set, applications, error, unresolved }: Expansion, fragment?: Fragment): Remark[] {
   const remark = (label: Remark['label'], path: Path, text: string): Remark => ({
     label,
     text: printable(
@@ -101,10 +101,13 @@ export function remarksOn({ set, error, unresolved }: Expansion, fragment?: Frag
       ),
     ),
   });
+  const hasAnswer = error !== undefined || applications.length > 0 || unresolved.length === 0;
   return [
     ...(error ? [remark('error', error.path, `${error.message} ${error.fix}`)] : []),
     ...unresolved.map(({ path, reason }) => remark('unresolved', path, reason)),
-    ...(fragment ? [remark('note', [], `It is expanded as it is written, though ${FRAGMENTS[fragment]}.`)] : []),
+    ...(fragment && hasAnswer
+      ? [remark('note', [], `It is expanded as it is written, though ${FRAGMENTS[fragment]}.`)]
+      : []),
   ];
 }
 

@@ -73,6 +73,32 @@ test('says when cluster generators have no cluster Secret to read', async () => 
   );
 });
 
+test.each([['expand', '--format=json'], ['graph']])('%s also says why an answer may mislead', async (...args) => {
+  const folder = folderWith({
+    'kustomization.yaml': 'resources: [set.yaml]\npatches: [{path: patch.yaml}]',
+    'set.yaml': [set('s', [{ clusters: { selector: { matchLabels: { a: 'b' } } } }])],
+    'patch.yaml': [{ ...set('s', []), spec: { goTemplate: false } }],
+  });
+  expect((await runCli([...args, folder])).stderr).toMatch(/^note: .*Kustomize may change.*\n.*no cluster Secret/);
+});
+
+test('a set that Helm or SOPS has yet to render is unresolved, not refused or guessed', async () => {
+  const folder = folderWith({
+    'chart/Chart.yaml': 'name: chart',
+    'chart/templates/sets.yaml': [
+      set('values', [list('a')], { name: '{{ .Values.name }}' }),
+      set('include', [list('a')], { name: '{{ include "name" . }}' }),
+      set('static', [list('a')], { name: 'b' }),
+    ],
+    'sops.yaml': [{ ...set('sops', [list('ENC[AES256_GCM,data:x]')]), sops: { mac: 'x' } }],
+    'templates/sets.yaml': [set('no-chart', [list('a')])],
+  });
+  const { code, stdout, stderr } = await runCli(['expand', folder]);
+  expect([code, namesIn(stdout)]).toEqual([0, ['b', 'a']]);
+  expect(stderr.match(/(?<=^unresolved: .*argocd\/)\w+/gm)).toEqual(['values', 'include', 'sops']);
+  expect(stderr).not.toMatch(/^note: .*argocd\/(values|include|sops)/m);
+});
+
 test('leaves out a Kustomize patch, and says that its base may change', async () => {
   const folder = folderWith({
     'kustomization.yaml': 'resources: [set.yaml]\npatches: [{path: patch.yaml}]',
@@ -146,6 +172,16 @@ describe('--repo', () => {
     const file = fileWith(set('s', [folders(REPO)], { name: '{{.path.basename}}' }));
     const repo = `${REPO.replace('//', '//ci:a=b@')}=${folderWith({ 'one/f': '' })}`;
     expect(namesIn((await runCli(['expand', file, '--repo', repo])).stdout)).toEqual(['one']);
+  });
+
+  test.each([
+    ['ssh://git@example.com/a.git', 'ssh://git@example.com/a.git'],
+    ['ssh://git:hunter2@example.com/a.git', 'ssh://***@example.com/a.git'],
+    ['https://example.com/a.git?token=hunter2', 'https://example.com/a.git?***'],
+  ])('is suggested for %s as %s', async (url, shown) => {
+    const { stderr } = await runCli(['expand', fileWith(set('s', [folders(url)]))]);
+    expect(stderr).toContain(`Add --repo ${shown}=DIR`);
+    expect(stderr).not.toContain('hunter2');
   });
 
   test('may be repeated, with = in the URL and in the folder', async () => {
