@@ -1,5 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { rulesWith } from '../checks/custom';
+import { setRefused } from '../checks/rules/set-refused';
 import { runRules } from '../checks/run';
 import { type External, Fleet } from '../fleet/fleet';
 import type { OutputFile } from '../io/transaction';
@@ -8,14 +10,15 @@ import { type ObjectRef, refOf } from '../manifest/identity';
 import { type JsonMap, mapAt } from '../manifest/json';
 import { toPlain } from '../manifest/plain';
 import { describeOrigin, type Folder, type Resource, resourceOf, type Suppression } from '../manifest/resource';
+import { contextOf } from './context';
 import { assignFiles } from './file-names';
 import { Layout } from './layout';
 import { Manifest } from './manifest';
 import { type Draft, type Participant, participantsOf, type Reporter } from './participant';
-import { suppressionsOf } from './suppress';
+import { suppressionsOf, withAcceptedCredentials } from './suppress';
 
 /** Not a rule that can be suppressed: what it finds cannot be written. */
-const CONSTRUCT_INVALID = 'construct-invalid';
+export const CONSTRUCT_INVALID = 'construct-invalid';
 
 /** Everything that an app would write, checked, and still only in memory. */
 export interface Synthesis {
@@ -63,7 +66,7 @@ export function synthesize(app: IConstruct): Synthesis {
   }
 
   const sources = renderTree(app, layout, report);
-  const fleet = new Fleet([...sources.keys()], externals);
+  const fleet = new Fleet([...sources.keys()], { externals, complete: true });
   const files = assignFiles(fleet.resources);
   const artifacts: OutputFile[] = [];
   const draftFor = (construct: IConstruct): Draft => ({
@@ -77,7 +80,8 @@ export function synthesize(app: IConstruct): Synthesis {
   for (const { construct, participant } of participants) participant.finish?.(draftFor(construct));
   for (const { construct, participant } of participants) participant.emit?.(draftFor(construct));
 
-  return { fleet, findings: withoutEchoes(faults, runRules(fleet)), folders: layout.folders, files, artifacts };
+  const findings = withoutEchoes(faults, runRules(fleet, rulesWith(contextOf(app)?.rules)));
+  return { fleet, findings, folders: layout.folders, files, artifacts };
 }
 
 type ReportOn = (construct: IConstruct, problem: Problem, object?: ObjectRef) => void;
@@ -116,7 +120,9 @@ function renderTree(app: IConstruct, layout: Layout, report: ReportOn): Map<Reso
     for (const problem of problems) report(construct, problem, object && refOf(object));
     if (!object) return;
     const origin = { construct: construct.node.path };
-    for (const folder of folders) sources.set(resourceOf(object, { origin, folder, suppressions }), construct);
+    for (const folder of folders) {
+      sources.set(withAcceptedCredentials(resourceOf(object, { origin, folder, suppressions })), construct);
+    }
   }
 
   visit(app, { folders: [], suppressions: [], participants: [] });
@@ -138,6 +144,11 @@ function renderObject(construct: ApiObject, report: Report): JsonMap | undefined
 function withoutEchoes(faults: readonly Finding[], findings: readonly Finding[]): Finding[] {
   const placeOf = ({ origin, field }: Finding): string => `${describeOrigin(origin)}\n${field}`;
   const faulty = new Set(faults.map(placeOf));
-  const fresh = [...faults, ...findings.filter((finding) => !faulty.has(placeOf(finding)))];
+  const broken = new Set(
+    faults.filter(({ rule }) => rule === CONSTRUCT_INVALID).map(({ origin }) => describeOrigin(origin)),
+  );
+  const isEcho = (finding: Finding): boolean =>
+    faulty.has(placeOf(finding)) || (finding.rule === setRefused.id && broken.has(describeOrigin(finding.origin)));
+  const fresh = [...faults, ...findings.filter((finding) => !isEcho(finding))];
   return [...new Map(fresh.map((finding) => [`${placeOf(finding)}\n${finding.message}`, finding])).values()];
 }

@@ -9,6 +9,7 @@ import {
   GitOpsApp,
   Manifest,
   SecretValue,
+  suppress,
   useExternalSecrets,
   VaultSecret,
 } from 'cdk8s-gitops';
@@ -50,7 +51,7 @@ test.each([
   ['https://localhost.example.com', ACCEPTED],
   ['https://[2001:db8::1]:6443', ACCEPTED],
 ])('the address %s: %s', async (address, message) => {
-  synth({ server: address });
+  synth({ server: address }, (root) => suppress(root, { rule: 'cluster-loopback', reason: 'For register to refuse.' }));
   expect(await refusal('prod')).toContain(message);
 });
 
@@ -106,7 +107,7 @@ test('refuses a folder that is no output, or is half written', async () => {
   expect(await refusal('prod')).toContain('is not a synthesized output');
   synth({});
   mkdirSync(join(dist, '.cdk8s-gitops.unfinished'));
-  expect(await refusal('prod')).toContain('only partly written');
+  expect(await refusal('prod')).toContain('is an unfinished output');
 });
 
 test.each(['--hub-context=', '--context=', '--kubeconfig=', '--timeout=0', '--timeout=soon'])(

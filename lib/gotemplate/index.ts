@@ -1,0 +1,15 @@
+import type { Json } from '../manifest/json';
+import { show } from './format';
+import { resetSteps } from './limits';
+
+export { type CompiledTemplate, compileTemplate, type TemplateDialect } from './compile';
+export { TemplateError, TemplateLimitError, TemplateUnresolvedError } from './errors';
+export { sanitizeName } from './functions/argocd';
+export { TEMPLATE_LIMITS } from './limits';
+export { isStringMap, isTypedList, mapList, stringList, stringMap } from './values';
+
+/** A parameter as Go's `%v` prints it, so 12345678 is `1.2345678e+07`. */
+export function formatValue(value: Json): string {
+  resetSteps();
+  return show(value);
+}
