@@ -13,7 +13,7 @@ import { RULES } from './rules';
 import { isSuppressed } from './suppressions';
 
 // What a person or a script is meant to replace, such as the end of `restore-TIMESTAMP`.
-const BLANK = /(?<![A-Za-z])(?!HEAD\b)[A-Z][A-Z_]{3,}(?![a-z])|changeme|change-me|placeholder|replace-?me/;
+const BLANK = /(?<![A-Za-z\d])(?!HEAD\b)[A-Z][A-Z_]{3,}(?![A-Za-z\d=])|changeme|change-me|placeholder|replace-?me/;
 
 /** A reported problem that stands. Its path leads into the declaration: for a generated Application, into its set. */
 interface Hit extends RuleProblem {

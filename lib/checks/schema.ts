@@ -23,6 +23,9 @@ const VALIDATORS = new Map<string, Validator>([
 
 const TYPE_NAMES: Record<string, string> = { object: 'a map', array: 'a list', integer: 'a whole number' };
 
+// Where users put values of their own, which may be passwords.
+const MAY_BE_SECRET = /\/(values?|parameters|env|string|map|array)(\/|$)/;
+
 /** What the object's CRD refuses under strict validation. A null field counts as absent, except in a server-side apply. */
 export function schemaProblems(groupKind: string, object: JsonMap, serverSide = false): Problem[] {
   return schemaErrors(groupKind, object, serverSide).map(explain);
@@ -68,8 +71,7 @@ function explain({ keyword, instancePath, params, data, schema, parentSchema }: 
       const expected = TYPE_NAMES[type] ?? `a ${type}`;
       if (data === null) return { path, message: `Expected ${expected}, but this is null.`, fix: 'Leave it out.' };
       const fix = type === 'string' && typeof data !== 'object' ? 'Put the value in quotes.' : `Give ${expected}.`;
-      // A parameter's or a variable's value may be a password.
-      const isShown = typeof data !== 'object' && path.at(-1) !== 'value' && JSON.stringify(data).length < 80;
+      const isShown = typeof data !== 'object' && !/^(object|array)$/.test(type) && !MAY_BE_SECRET.test(instancePath);
       const actual = `${describeType(data)}${isShown ? `: ${JSON.stringify(data)}` : ''}`;
       return {
         path,

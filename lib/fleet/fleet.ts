@@ -48,7 +48,7 @@ export interface FleetOptions {
 export interface Spec extends Field {
   readonly resource: Resource;
   /** What `sourcesOf` gives, worked out once for the many rules that ask. */
-  readonly sources: Field[];
+  readonly sources?: Field[];
 }
 
 /**

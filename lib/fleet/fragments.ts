@@ -1,4 +1,4 @@
-import { annotationOf } from '../manifest/argocd';
+import { annotationOf, APPLICATION_SET, applicationSpecOf } from '../manifest/argocd';
 import { mapAt, textAt } from '../manifest/json';
 import type { Resource } from '../manifest/resource';
 import { type Disk, foldersAbove } from './disk';
@@ -32,14 +32,10 @@ export function fragmentOnDisk(resource: Resource, disk: Disk, kustomize: Kustom
   if (file === undefined) return undefined;
   if (kustomize.isToolInput(file) || isLocal(resource)) return 'patch';
   if (textAt(resource.object, 'sops', 'mac') !== undefined) return 'encrypted';
-  if (foldersAbove(file).some((folder) => disk.charts.has(folder) && file.startsWith(`${folder}/templates/`))) {
-    return 'template';
-  }
-  if (/\/(templates?|skeleton)\/[^/]+$/.test(file) && JSON.stringify(resource.object).includes('{{')) return 'template';
-  if (disk.isYtt(file)) return 'template';
+  if (isTemplate(resource, file, disk)) return 'template';
   if (kustomize.isLeftOut(file)) return 'unlisted';
-  // Its kustomization may not have been given.
-  if (NAMED_AS_PATCH.test(file) && kustomize.listersOf(file).length === 0) return 'unlisted';
+  // The kustomization of a patch may not have been given.
+  if (NAMED_AS_PATCH.test(file) && kustomize.listersOf(file).length === 0 && !isWhole(resource)) return 'unlisted';
   return kustomize.mayChange(file, resource) ? 'base' : undefined;
 }
 
@@ -52,4 +48,17 @@ function isLocal({ object, ref }: Resource): boolean {
     '$patch' in object ||
     '$patch' in mapAt(object, 'spec')
   );
+}
+
+function isTemplate({ object, groupKind }: Resource, file: string, disk: Disk): boolean {
+  const isInChart = (folder: string): boolean => disk.charts.has(folder) && file.startsWith(`${folder}/templates/`);
+  if (foldersAbove(file).some(isInChart) || disk.isYtt(file)) return true;
+  // A set has braces of its own.
+  const tag = groupKind === APPLICATION_SET ? /\{\{[^}]*(\.Values|cookiecutter)\./ : /\{\{/;
+  return /\/(templates?|skeleton)\/[^/]+$/.test(file) && tag.test(JSON.stringify(object));
+}
+
+function isWhole(resource: Resource): boolean {
+  const spec = mapAt(applicationSpecOf(resource)?.value);
+  return Boolean(spec.project && spec.destination && (spec.source ?? spec.sources));
 }

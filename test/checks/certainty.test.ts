@@ -26,7 +26,7 @@ describe('a destination with a name and a server', () => {
     ['under an overlay that sets a namespace', overlay({ namespace: 'gitops' })],
     ['under a patch of another kind', overlay({ patches: [{ target: { kind: 'Secret' }, patch: '[]' }] })],
     ['under the Vault plugin', { 'a/app.yaml': faulty, 'root.yaml': builder({ plugin: { name: 'avp' } }) }],
-    ['in a file called dispatch', { 'dispatch.yaml': faulty }],
+    ['in a whole manifest that is only named like a patch', { 'os-patch.yaml': faulty }],
   ])('is an error %s', (_, files) => {
     expect(outcomeOf(files)).toEqual(['error destination-invalid']);
   });
@@ -61,6 +61,7 @@ describe('a destination with a name and a server', () => {
 });
 
 test.each<[string, Files]>([
+  ['a patch without its kustomization', { 'patches/web.yaml': partial }],
   ['a patch', { 'p.yaml': partial, 'kustomization.yaml': kustomization({ patches: [{ path: 'p.yaml' }] }) }],
   [
     'variables',

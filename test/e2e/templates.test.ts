@@ -5,6 +5,7 @@ import {
   Cluster,
   Generators,
   type Params,
+  suppress,
   Template,
   type TypedGenerator,
 } from 'cdk8s-gitops';
@@ -37,6 +38,7 @@ afterAll(() => argo?.stop());
 
 async function generate<const G extends readonly TypedGenerator[]>(props: ApplicationSetProps<G>) {
   const { app, chart } = newChart();
+  suppress(chart, { rule: 'object-duplicate', reason: 'One name serves for every generator that is tried.' });
   new ApplicationSet(chart, 'set', props);
   return argo.generate(written(app).object('ApplicationSet', 'set'));
 }

@@ -28,6 +28,10 @@ export const schemaViolation: Rule = {
       fleet: (bad) => [application({ syncPolicy: { automated: bad ? { selfheal: true } : { selfHeal: '${HEAL}' } } })],
     },
     {
+      field: '/spec/source/helm/parameters',
+      fleet: (bad) => [application({ source: { ...SOURCE, helm: { parameters: bad ? 'password=hunter2' : [] } } })],
+    },
+    {
       field: '/spec/source/targetRevision',
       fleet: (bad) => [application({ source: { ...SOURCE, targetRevision: bad ? 1.1 : '1.10' } })],
     },

@@ -52,7 +52,7 @@ export const secretTypeMissing: Rule = {
   ],
 };
 
-function likelyTypeOf({ object }: Resource, isAtHome: boolean): string | undefined {
+function likelyTypeOf({ object, ref }: Resource, isAtHome: boolean): string | undefined {
   const field = (key: string): string => secretField(object, key) ?? '';
   const misplaced = annotationOf(object, SECRET_TYPE);
   if (misplaced ?? !isAtHome) return misplaced;
@@ -60,6 +60,7 @@ function likelyTypeOf({ object }: Resource, isAtHome: boolean): string | undefin
   const isRepository =
     /^(git|helm|oci)$/.test(field('type')) ||
     /\.git$|^(git@|ssh:|oci:)|\/\/git/.test(field('url')) ||
+    ref.name.includes('repo') ||
     REPOSITORY_KEYS.some(field);
   return field('url') && isRepository ? 'repository' : undefined;
 }

@@ -1,7 +1,8 @@
 import { sourcesOf } from '../../manifest/argocd';
-import { isMap, type Json, valueAt } from '../../manifest/json';
+import { valueAt } from '../../manifest/json';
 import type { Rule } from '../rule';
 import { application, SOURCE } from '../samples';
+import { hasOptions } from '../used-sources';
 
 const TOOLS = ['kustomize', 'helm', 'directory', 'plugin'];
 
@@ -13,7 +14,9 @@ export const sourceToolsConflict: Rule = {
     for (const spec of fleet.specs) {
       for (const { value, path } of sourcesOf(spec)) {
         // The controller removes a block without settings, unless it is a plugin's.
-        const tools = TOOLS.filter((tool) => (tool === 'plugin' ? valueAt(value, tool) : isSet(valueAt(value, tool))));
+        const tools = TOOLS.filter((tool) =>
+          tool === 'plugin' ? valueAt(value, tool) : hasOptions(valueAt(value, tool)),
+        );
         if (tools.length < 2) continue;
         report(spec.resource, {
           path: [...path, ...tools.slice(-1)],
@@ -32,7 +35,3 @@ export const sourceToolsConflict: Rule = {
     },
   ],
 };
-
-function isSet(value: Json | undefined): boolean {
-  return isMap(value) ? Object.values(value).some(isSet) : Array.isArray(value) ? value.length > 0 : Boolean(value);
-}
