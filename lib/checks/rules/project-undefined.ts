@@ -15,11 +15,12 @@ export const projectUndefined: Rule = {
   check(fleet, report) {
     // An input without any project says nothing about them.
     if (!fleet.complete && fleet.projectNames.size === 1) return;
-    const doubt = doubtAboutNames(fleet);
+    const unknown = fleet.specs.filter(({ value }) => !fleet.projectNames.has(textAt(value, 'project') ?? ''));
+    const doubt = unknown.length > 0 && doubtAboutNames(fleet);
     const fixes = new Map<string, string>();
-    for (const { resource, value, path } of fleet.specs) {
+    for (const { resource, value, path } of unknown) {
       const name = textAt(value, 'project');
-      if (!name || resource.folder.cluster !== HUB || fleet.projectNames.has(name)) continue;
+      if (!name || resource.folder.cluster !== HUB) continue;
       const declare = fleet.isSynthesized(resource)
         ? `Add an AppProject, or declare one that exists elsewhere: AppProject.fromName(app, ${quote(name)}).`
         : 'Correct the name, or add the AppProject to the input.';

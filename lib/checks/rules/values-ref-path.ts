@@ -12,7 +12,7 @@ export const valuesRefPath: Rule = {
   check(fleet, report) {
     for (const spec of fleet.specs) {
       const sources = sourcesOf(spec);
-      for (const { value: source, path } of sources) {
+      for (const { value: source, path } of sources.length > 1 ? sources : []) {
         const [ref, given] = [textAt(source, 'ref'), textAt(source, 'path')];
         const folder = given?.replace(/^\.?\/|\/$|^\.$/g, '');
         if (!ref || !folder || fleet.isVariable(spec.resource, folder)) continue;
