@@ -1,7 +1,7 @@
 import { isEmpty } from '../expand/go-struct';
 import type { Spec } from '../fleet/fleet';
 import { sourcesOf } from '../manifest/argocd';
-import { isMap, type Json, type JsonMap, listAt, mapAt, type Path, textAt, valueAt } from '../manifest/json';
+import { isMap, type Json, type JsonMap, listAt, type Path, textAt, valueAt } from '../manifest/json';
 
 export interface UsedSource {
   readonly source: JsonMap;
