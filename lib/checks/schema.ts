@@ -38,6 +38,12 @@ export function partialProblems(groupKind: string, object: JsonMap): Problem[] {
     .map(explain);
 }
 
+export function unknownFieldProblems(groupKind: string, object: JsonMap): Problem[] {
+  return schemaErrors(groupKind, object)
+    .filter(({ keyword }) => keyword === 'additionalProperties')
+    .map(explain);
+}
+
 function schemaErrors(groupKind: string, object: JsonMap, serverSide = false): SchemaError[] {
   const validate = VALIDATORS.get(groupKind);
   if (!validate || validate(object) || (!serverSide && validate(withoutNullFields(object)))) return [];
@@ -70,6 +76,10 @@ function explain({ keyword, instancePath, params, data, schema, parentSchema }: 
       const type = params.type ?? 'whole number or a string';
       const expected = TYPE_NAMES[type] ?? `a ${type}`;
       if (data === null) return { path, message: `Expected ${expected}, but this is null.`, fix: 'Leave it out.' };
+      if (typeof data === 'string' && data.includes('{{') && instancePath.includes('/template/')) {
+        const message = `Expected ${expected}, but a template can fill in only strings.`;
+        return { path, message, fix: "Set this field in the set's templatePatch." };
+      }
       const fix = type === 'string' && typeof data !== 'object' ? 'Put the value in quotes.' : `Give ${expected}.`;
       const isShown = typeof data !== 'object' && !/^(object|array)$/.test(type) && !MAY_BE_SECRET.test(instancePath);
       const actual = `${describeType(data)}${isShown ? `: ${JSON.stringify(data)}` : ''}`;

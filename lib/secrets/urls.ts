@@ -16,7 +16,7 @@ export function maskUrls(text: string): string {
 /** A mistyped argument that is safe to quote. Nobody has encoded it, so its password may hold any character. */
 export function maskArgument(argument: string): string {
   const start = argument.indexOf('://') + '://'.length;
-  if (start < '://'.length) return argument;
+  if (start < '://'.length) return argument.replace(/^[^/:@]*:[^/]*@/, '***@');
   const rest = argument.slice(start).replace(/^.*@/s, '***@');
   return argument.slice(0, start) + rest.replace(/\?.*/s, '?***');
 }

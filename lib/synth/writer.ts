@@ -1,6 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { Listing } from '../io/listing';
+import { readText } from '../io/read-text';
 import { formatRecord, type OutputRecord, RECORD_FILE, recordedFiles } from '../io/record';
 import { type OutputFile, removeIfEmpty, Transaction } from '../io/transaction';
 import { unique } from '../manifest/collections';
@@ -56,7 +57,7 @@ export function writeOutput(
 function previousFiles(disk: Listing): string[] {
   if (!disk.entryAt(RECORD_FILE)) return [];
   const source = join(disk.root, RECORD_FILE);
-  return recordedFiles(new TextDecoder().decode(readFileSync(source)), source);
+  return recordedFiles(readText(source), source);
 }
 
 function refuseForeign(outdir: string, files: readonly OutputFile[]): void {

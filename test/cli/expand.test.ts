@@ -227,7 +227,7 @@ test.each([
   let written = '';
   const stderr = { isTTY, write: (text: string) => (written += text) };
   const now = jest.spyOn(Date, 'now').mockReturnValue(0);
-  withProgress({ stdin: process.stdin, stdout: stderr, stderr, env: {} }, (show) => {
+  withProgress({ stdout: stderr, stderr, env: {} }, (show) => {
     now.mockReturnValue(elapsed);
     show('far');
     show('too soon');

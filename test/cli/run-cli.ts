@@ -1,19 +1,16 @@
-import { Readable } from 'node:stream';
 import { main } from '../../lib/cli/main';
 
 export interface CliOptions {
   /** Added to this process's environment. */
   readonly env?: NodeJS.ProcessEnv;
-  readonly stdin?: string;
   readonly isTTY?: boolean;
   readonly commands?: Parameters<typeof main>[2];
 }
 
 /** Runs the command in this process. */
-export async function runCli(args: readonly string[], { env, stdin = '', isTTY, commands }: CliOptions = {}) {
+export async function runCli(args: readonly string[], { env, isTTY, commands }: CliOptions = {}) {
   const written = { stdout: '', stderr: '' };
   const host = {
-    stdin: Readable.from([Buffer.from(stdin)]),
     stdout: { isTTY, write: (text: string) => (written.stdout += text) },
     stderr: { isTTY, write: (text: string) => (written.stderr += text) },
     env: { ...process.env, ...env },

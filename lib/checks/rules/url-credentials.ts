@@ -9,6 +9,8 @@ import { mentioning } from '../mentions';
 import type { Rule } from '../rule';
 import { application, SOURCE } from '../samples';
 
+const DRY_SOURCE = ['sourceHydrator', 'drySource', 'repoURL'];
+
 export const urlCredentials: Rule = {
   id: 'url-credentials',
   severity: 'error',
@@ -53,6 +55,7 @@ function urlsOf(resource: Resource): Field[] {
   if (!spec) return [];
   return [
     ...sourcesOf(spec).map(({ value, path }) => ({ value: textAt(value, 'repoURL'), path: [...path, 'repoURL'] })),
+    { value: textAt(spec.value, ...DRY_SOURCE), path: [...spec.path, ...DRY_SOURCE] },
     ...textsUnder('spec', 'generators'),
   ];
 }

@@ -31,7 +31,7 @@ function combine(first: JsonMap, second: JsonMap, path: Path): JsonMap {
         throw new Unknown(path, `Both generators give "${key}", and a Vault placeholder decides whether they agree.`);
       }
       const fix = /^path\b/.test(key) ? 'Set pathParamPrefix on a Git generator.' : 'Rename it in one of them.';
-      refuse('matrix-clash', path, `Both generators give "${key}", as "${earlier}" and as "${text}".`, fix);
+      refuse('matrix-clash', path, `Both generators give "${key}", with different values.`, fix);
     }
     setKey(params, key, text);
   }
