@@ -1,6 +1,5 @@
 import type { Report } from '../../manifest/finding';
 import { isMap, type Json, type JsonMap, listAt, mapAt, type Path, textsIn, valueAt } from '../../manifest/json';
-import { quote } from '../../manifest/suggest';
 import { writeYaml } from '../../manifest/yaml-writer';
 import {
   asText,
