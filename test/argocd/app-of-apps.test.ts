@@ -15,6 +15,9 @@ import {
 } from 'cdk8s-gitops';
 import { anywhere, newApp, placesOf, spec, written } from '../support/fleet';
 
+// Turning a safeguard off draws a warning, which the rules' own cases cover.
+jest.spyOn(console, 'warn').mockImplementation();
+
 const WAVE = 'argocd.argoproj.io/sync-wave';
 const OPTIONS = 'argocd.argoproj.io/sync-options';
 const KEPT = 'Prune=false,Delete=false';

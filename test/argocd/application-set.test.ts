@@ -2,6 +2,9 @@
 import { Application, ApplicationSet, Generators, suppress, Template, type TypedGenerator } from 'cdk8s-gitops';
 import { findingsOf, newChart, source, spec, written } from '../support/fleet';
 
+// Some of these sets rightly draw warnings, which the rules' own cases cover.
+jest.spyOn(console, 'warn').mockImplementation();
+
 const rows = Generators.list([
   { name: 'a', replicas: 1, live: true, limits: { cpu: 1 }, 'odd-key': 'x', only: 'here' },
   { name: 'b', replicas: 2, live: false, limits: { cpu: 2 }, 'odd-key': 'y' },

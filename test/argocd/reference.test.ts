@@ -13,6 +13,9 @@ import {
 } from 'cdk8s-gitops';
 import { newApp, reference, written } from '../support/fleet';
 
+// The hand-written fleet draws two warnings.
+jest.spyOn(console, 'warn').mockImplementation();
+
 const apps = { repoURL: 'https://git.example.com/platform/apps.git', targetRevision: 'HEAD' };
 const nginx = { repoURL: 'registry-1.docker.io/bitnamicharts', chart: 'nginx', targetRevision: '20.0.2' };
 const automated: SyncPolicy = {
