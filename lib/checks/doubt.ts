@@ -6,6 +6,16 @@ import { mapAt } from '../manifest/json';
 import type { Resource } from '../manifest/resource';
 import type { RuleProblem } from './rule';
 
+// Capitals alone do not make a blank: `PROD` is more likely a mistake, and base64 has runs of them.
+const BLANK_WORDS =
+  /(?<![A-Za-z\d])([A-Z]+(_[A-Z]+)+|[A-Z]*(NAME|NAMESPACE|PROJECT|CLUSTER|SERVER|HOST|DOMAIN|URL|REPO|BRANCH|VERSION|ENVIRONMENT|TIMESTAMP|PREFIX|SUFFIX|USER|VALUE)|APP|ENV|TAG|DATE|PATH|TODO|FIXME|X{3,})(?![A-Za-z\d=])/;
+const BLANK_PHRASES = /change-?me|placeholder|replace-?me/i;
+
+/** True for what a person or a script is meant to replace, such as the end of `restore-TIMESTAMP`. */
+export function looksBlank(text: string): boolean {
+  return BLANK_WORDS.test(text) || BLANK_PHRASES.test(text);
+}
+
 /** Why nothing is certain about a resource, if that is so. */
 export function doubtAbout(fleet: Fleet, resource: Resource): string | undefined {
   const fragment = fleet.fragmentOf(resource);

@@ -7,6 +7,8 @@ import type { Resource } from '../manifest/resource';
 export interface RuleProblem extends Problem {
   /** Lowers an error that is not certain in this case. */
   readonly severity?: Severity;
+  /** It stands whatever replaces a variable or a blank in the field, as when the field's name is wrong. */
+  readonly anyValue?: boolean;
 }
 
 /**

@@ -3,17 +3,14 @@ import { declarationOf, isGenerated, pathInSet } from '../fleet/generated';
 import { groupBy } from '../manifest/collections';
 import { type Finding, findingOf, type Severity } from '../manifest/finding';
 import { InputError } from '../manifest/input-error';
-import { pointerTo, valueAt } from '../manifest/json';
+import { pointerTo, textAt } from '../manifest/json';
 import type { Resource } from '../manifest/resource';
 import { quote } from '../manifest/suggest';
 import { maskUrls } from '../secrets/urls';
-import { doubtAbout, withDoubt } from './doubt';
+import { doubtAbout, looksBlank, withDoubt } from './doubt';
 import type { Rule, RuleProblem } from './rule';
 import { RULES } from './rules';
 import { isSuppressed } from './suppressions';
-
-// What a person or a script is meant to replace, such as the end of `restore-TIMESTAMP`.
-const BLANK = /(?<![A-Za-z\d])(?!HEAD\b)[A-Z][A-Z_]{3,}(?![A-Za-z\d=])|changeme|change-me|placeholder|replace-?me/;
 
 /** A reported problem that stands. Its path leads into the declaration: for a generated Application, into its set. */
 interface Hit extends RuleProblem {
@@ -43,15 +40,15 @@ export function runRules(fleet: Fleet, rules: readonly Rule[] = RULES): Finding[
 
 function weigh(fleet: Fleet, rule: Rule, resource: Resource, problem: RuleProblem): Hit | undefined {
   if (isSuppressed(resource, rule.id) || isSuppressed(declarationOf(resource), rule.id)) return undefined;
-  const value = valueAt(resource.object, ...problem.path);
-  if (!rule.reads && typeof value === 'string' && fleet.isVariable(resource, value)) return undefined;
+  const text = rule.reads || problem.anyValue ? undefined : textAt(resource.object, ...problem.path);
+  if (text !== undefined && fleet.isVariable(resource, text)) return undefined;
 
   const path = isGenerated(resource) ? pathInSet(resource, problem.path) : problem.path;
   const hit = { ...problem, path, resource, severity: problem.severity ?? rule.severity };
   if (rule.reads === 'text') return hit;
   if (fleet.fragmentOf(resource) === 'patch') return undefined;
   if (!isError(hit)) return hit;
-  const isBlank = !rule.reads && !fleet.isSynthesized(resource) && typeof value === 'string' && BLANK.test(value);
+  const isBlank = text !== undefined && !fleet.isSynthesized(resource) && looksBlank(text);
   return withDoubt(hit, doubtAbout(fleet, resource) ?? (isBlank && 'it looks like a blank to fill in'));
 }
 

@@ -199,3 +199,18 @@ test.each<[JsonMap, string[]]>([
   });
   expect(fleet.applications.flatMap((owner) => fleet.childrenOf(owner)).map(({ ref }) => ref.name)).toEqual(names);
 });
+
+test.each([
+  ['PROD', 'error'],
+  ['EU-WEST', 'error'],
+  ['CLUSTER', 'warning'],
+  ['prod-TARGET_REGION', 'warning'],
+  ['CHANGEME', 'warning'],
+])(
+  'capitals are a blank only if they read like one: the cluster %s draws a finding of severity %s',
+  (name, severity) => {
+    expect(outcomeOf([cluster(), application({ destination: { name } })], true)).toEqual([
+      `${severity} cluster-undefined`,
+    ]);
+  },
+);

@@ -1,8 +1,9 @@
 import { holdsVariable } from '../../fleet/fragments';
-import { valueAt } from '../../manifest/json';
+import { isTemplated } from '../../manifest/argocd';
+import { pointerTo, textAt, valueAt } from '../../manifest/json';
 import type { Rule } from '../rule';
-import { application, SOURCE } from '../samples';
-import { schemaProblems } from '../schema';
+import { application, applicationSet, SOURCE } from '../samples';
+import { schemaProblems, unknownFieldProblems } from '../schema';
 import { hasSyncOption } from '../sync';
 
 export const schemaViolation: Rule = {
@@ -15,14 +16,31 @@ export const schemaViolation: Rule = {
       const fragment = fleet.fragmentOf(resource);
       if (fragment === 'encrypted') continue;
       const serverSide = hasSyncOption(fleet.ownerOf(resource)?.object.spec, 'ServerSideApply=true');
-      for (const problem of schemaProblems(groupKind, object, serverSide && fleet.isSynthesized(resource))) {
+      const problems = schemaProblems(groupKind, object, serverSide && fleet.isSynthesized(resource));
+      if (problems.length === 0) continue;
+      const unknown = new Set(unknownFieldProblems(groupKind, object).map(({ path }) => pointerTo(path)));
+      for (const problem of problems) {
         // What a fragment lacks is added later, and a key can be a variable too.
         if (fragment && valueAt(object, ...problem.path) === undefined) continue;
-        if (fleet.isSynthesized(resource) || !holdsVariable(String(problem.path.at(-1)))) report(resource, problem);
+        if (!fleet.isSynthesized(resource) && holdsVariable(String(problem.path.at(-1)))) continue;
+        // The API server sees a set before its parameters are filled in. `${{ }}` belongs to a scaffolder.
+        const text = textAt(object, ...problem.path) ?? '';
+        const isParameter = !fragment && isTemplated(resource, text) && !text.includes('${{');
+        report(resource, { ...problem, anyValue: isParameter || unknown.has(pointerTo(problem.path)) });
       }
     }
   },
   cases: [
+    ...['{{name}}', '${TAG}', 'THE_TAG'].map((value) => ({
+      field: '/spec/template/spec/source/revision',
+      fleet: (bad: boolean) => [
+        applicationSet({}, { source: { ...SOURCE, [bad ? 'revision' : 'targetRevision']: value } }),
+      ],
+    })),
+    {
+      field: '/spec/template/spec/syncPolicy/automated/prune',
+      fleet: (bad) => [applicationSet({}, { syncPolicy: { automated: { prune: bad ? '{{name}}' : '${PRUNE}' } } })],
+    },
     {
       field: '/spec/syncPolicy/automated/selfheal',
       fleet: (bad) => [application({ syncPolicy: { automated: bad ? { selfheal: true } : { selfHeal: '${HEAL}' } } })],

@@ -67,6 +67,12 @@ export const secretValueInvalid: Rule = {
     }
   },
   cases: [
+    {
+      field: '/data/insecure',
+      fleet: (bad) => [
+        { ...argoSecret('repository', { url: SOURCE.repoURL }), data: { insecure: btoa(bad ? 'YES' : 'true') } },
+      ],
+    },
     ...['yes', true].map((enableLfs) => ({
       field: '/stringData/enableLfs',
       fleet: (bad: boolean) => [argoSecret('repository', { url: SOURCE.repoURL, enableLfs: bad ? enableLfs : 'True' })],
