@@ -18,7 +18,7 @@ const FIELDS = [
 
 // The built-in kinds that are known to take more than a DNS subdomain, and those of aggregated APIs that are likely to.
 const FREE_NAMES =
-  /\.(rbac\.authorization|certificates|apiregistration)\.k8s\.io$|\.openshift\.io$|^(Event|IPAddress|PodDisruptionBudget)\b/;
+  /\.(rbac\.authorization|certificates|apiregistration)\.k8s\.io$|\.openshift\.io$|^(CSIDriver|Event|IPAddress|PodDisruptionBudget)\b/;
 
 function nameFormatOf(groupKind: string): NameFormat {
   if (groupKind === 'Namespace' || groupKind === 'Service') return DNS_LABEL;

@@ -4,7 +4,7 @@ import { type Path, valueAt } from '../../manifest/json';
 import type { Resource } from '../../manifest/resource';
 import { metadataProblems } from '../metadata';
 import type { Rule } from '../rule';
-import { application, applicationSet } from '../samples';
+import { application, applicationSet, manifest } from '../samples';
 
 const KNOWN_GROUP =
   /^(v1$|(apps|batch|autoscaling|policy|argoproj\.io|(?!.*\bconfig\.|kubeadm|audit)[\w.]+\.(k8s|fluxcd)\.io)\/)/;
@@ -23,6 +23,12 @@ export const metadataInvalid: Rule = {
     }
   },
   cases: [
+    {
+      field: '/metadata/name',
+      fleet: (bad) => [
+        manifest('storage.k8s.io/v1', bad ? 'StorageClass' : 'CSIDriver', {}, { name: 'Disk.example.com' }),
+      ],
+    },
     { field: '/metadata/labels/a', fleet: (bad) => [application({}, { labels: { a: bad ? 'two words' : '${A}' } })] },
     {
       field: '/spec/template/metadata/name',

@@ -6,8 +6,8 @@ import { mentioning } from '../mentions';
 import type { Rule } from '../rule';
 import { manifest } from '../samples';
 
-// As urlquery, html, toJson inside a string, and upper leave a placeholder.
-const ESCAPED = /%3Cpath(%3A|:)|%3cpath(%3a|:)|&lt;path:|\\u003[cC]path:|<PATH:[^#<>]+#/;
+// As urlquery, html, toJson inside a string, and upper leave a placeholder. Without a key, it is not one.
+const ESCAPED = /(%3[Cc]path(%3[Aa]|:)|&lt;path:|\\u003[cC]path:|<PATH:)[^#<>\s]{1,500}(#|%23)/;
 
 export const secretEscaped: Rule = {
   id: 'secret-escaped',
@@ -30,6 +30,12 @@ export const secretEscaped: Rule = {
     }
   },
   cases: [
+    {
+      field: '/data/help',
+      fleet: (bad) => [
+        manifest('v1', 'ConfigMap', { data: { help: `GET /files/&lt;path:name${bad ? '#key' : ''}&gt;` } }),
+      ],
+    },
     {
       field: '/data/url',
       fleet: (bad) => {

@@ -1,10 +1,15 @@
-import { sourcesOf } from '../../manifest/argocd';
-import { valueAt } from '../../manifest/json';
+import { type JsonMap, mapAt } from '../../manifest/json';
 import type { Rule } from '../rule';
 import { application, SOURCE } from '../samples';
-import { hasOptions } from '../used-sources';
+import { hasOptions, renderedSources } from '../used-sources';
 
 const TOOLS = ['kustomize', 'helm', 'directory', 'plugin'];
+
+// Argo CD does not count these when it asks whether `kustomize` sets anything.
+const MODIFIERS = [
+  ...['forceCommonLabels', 'forceCommonAnnotations', 'commonAnnotationsEnvsubst'],
+  ...['labelWithoutSelector', 'labelIncludeTemplates'],
+];
 
 export const sourceToolsConflict: Rule = {
   id: 'source-tools-conflict',
@@ -12,11 +17,8 @@ export const sourceToolsConflict: Rule = {
   summary: 'One source names more than one of `helm`, `kustomize`, `directory` and `plugin`.',
   check(fleet, report) {
     for (const spec of fleet.specs) {
-      for (const { value, path } of sourcesOf(spec)) {
-        // The controller removes a block without settings, unless it is a plugin's.
-        const tools = TOOLS.filter((tool) =>
-          tool === 'plugin' ? valueAt(value, tool) : hasOptions(valueAt(value, tool)),
-        );
+      for (const { source, path } of renderedSources(spec)) {
+        const tools = TOOLS.filter((tool) => selects(source, tool));
         if (tools.length < 2) continue;
         report(spec.resource, {
           path: [...path, ...tools.slice(-1)],
@@ -28,6 +30,20 @@ export const sourceToolsConflict: Rule = {
   },
   cases: [
     {
+      field: '/spec/source/helm',
+      fleet: (bad) => {
+        const kustomize = { forceCommonLabels: true, namePrefix: bad ? 'a' : '' };
+        return [application({ source: { ...SOURCE, helm: { releaseName: 'a' }, kustomize } })];
+      },
+    },
+    {
+      field: '/spec/sources/1/directory',
+      fleet: (bad) => {
+        const lender = { ...SOURCE, ref: 'values', helm: { releaseName: 'a' }, directory: { recurse: true } };
+        return [application({ source: null, sources: [SOURCE, { ...lender, path: bad ? 'db' : '' }] })];
+      },
+    },
+    {
       field: '/spec/source/plugin',
       fleet: (bad) => [
         application({ source: { ...SOURCE, helm: { releaseName: bad ? 'a' : '' }, plugin: { name: 'a' } } }),
@@ -35,3 +51,11 @@ export const sourceToolsConflict: Rule = {
     },
   ],
 };
+
+/** The controller removes a block without settings, unless it is a plugin's. */
+function selects(source: JsonMap, tool: string): boolean {
+  if (tool === 'plugin') return Boolean(source.plugin);
+  return hasOptions(
+    Object.fromEntries(Object.entries(mapAt(source, tool)).filter(([key]) => !MODIFIERS.includes(key))),
+  );
+}
