@@ -45,7 +45,7 @@ export function templatesIn(fleet: Fleet): SetTemplate[] {
 }
 
 const IDENTIFYING =
-  /^(metadata\/(name|labels\/.*)|spec\/(project|destination\/\w+|(source|sources\/\d+)\/(repoURL|path|chart|targetRevision)))$/;
+  /^(metadata\/(name|labels\/.*)|spec\/(project|destination\/\w+|(source|sources\/\d+)\/(repoURL|path|chart|targetRevision|helm\/releaseName)))$/;
 
 /** True for a field of an Application where stray text is certain to fail. In Helm's values it may be meant. */
 export function isIdentifying(path: Path): boolean {

@@ -32,6 +32,10 @@ export const clusterConfigInvalid: Rule = {
     }
   },
   cases: [
+    ...['<path:kv/data/prod#token>', '${TOKEN}'].map((token) => ({
+      field: '/stringData/config',
+      fleet: (bad: boolean) => [cluster({ config: `{"bearerToken": "${token}"${bad ? ',' : ''}}` })],
+    })),
     {
       field: '/stringData/config',
       fleet: (bad) => [cluster({ config: bad ? "{'bearerToken': 'hunter2'}" : '{"bearerToken": ${TOKEN}}' })],
@@ -50,7 +54,7 @@ export const clusterConfigInvalid: Rule = {
 /** It never quotes the text, which holds credentials. */
 function faultOf(text: string): string | undefined {
   const config = parseJson(text);
-  if (config === undefined) return holdsVariable(text) ? undefined : 'is not JSON';
+  if (config === undefined) return holdsVariable(withoutQuotedVariables(text)) ? undefined : 'is not JSON';
   if (config !== null && !isMap(config)) return `is ${describeType(config)} and not a JSON object`;
   for (const [keys, type] of TYPES) {
     for (const key of keys) {
@@ -61,6 +65,11 @@ function faultOf(text: string): string | undefined {
     }
   }
   return undefined;
+}
+
+/** A plain variable inside a string cannot mend the JSON around it. */
+function withoutQuotedVariables(text: string): string {
+  return text.replace(/"(?:[^"\\]|\\.)*"/g, (string) => string.replace(/<path:[^<>]*>|\$\{\w+\}/g, ''));
 }
 
 function isBase64(text: string): boolean {

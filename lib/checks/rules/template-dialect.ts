@@ -16,19 +16,26 @@ export const templateDialect: Rule = {
       const keys = new Set(generated.flatMap(({ params }) => Object.keys(params)));
       for (const { value, path } of texts) {
         // Elsewhere the braces may be meant for a chart or an alert, unless they name a parameter.
-        const isMistake = (tag: string): boolean => isIdentifying(path) || keys.has(tag.slice(1));
-        const tag = tagsIn(value).find((each) => GO_ACTION.test(each) && !keys.has(each) && isMistake(each));
+        const isMistake = (tag: string): boolean =>
+          parametersIn(tag).some((name) => keys.has(name)) || (isIdentifying(path) && GO_ACTION.test(tag));
+        const tag = tagsIn(value).find((each) => !keys.has(each) && isMistake(each));
         if (tag === undefined) continue;
         report(set, {
           path: [...TEMPLATE, ...path],
           message: `goTemplate is off, so ${quote(`{{${tag}}}`)} is not replaced and keeps its braces.`,
-          fix: 'Set goTemplate: true, or write the parameter without its dot.',
+          fix: 'Set goTemplate: true, or write the parameter alone, without its dot.',
           severity: isIdentifying(path) ? 'error' : 'warning',
         });
       }
     }
   },
   cases: [
+    ...['lower .name', '$.name', 'name | lower'].map((tag) => ({
+      field: '/spec/template/spec/source/helm/releaseName',
+      fleet: (bad: boolean) => [
+        applicationSet({}, { source: { ...SOURCE, helm: { releaseName: `{{ ${bad ? tag : 'name'} }}` } } }),
+      ],
+    })),
     {
       field: '/spec/template/spec/source/path',
       fleet: (bad) => [applicationSet({ goTemplate: !bad }, { source: { ...SOURCE, path: '{{ .name }}' } })],
@@ -42,3 +49,8 @@ export const templateDialect: Rule = {
     },
   ],
 };
+
+/** What a tag in Go's style reads: `name` in `lower .name`, `$.name` and `name | lower`. */
+function parametersIn(tag: string): string[] {
+  return tag.match(/(?<=(^|[\s(])\$?\.)\w[\w.]*|^\w[\w.]*(?=\s*\|)/g) ?? [];
+}

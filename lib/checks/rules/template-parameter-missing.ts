@@ -39,12 +39,12 @@ export const templateParameterMissing: Rule = {
       fleet: (bad) => [applicationSet({}, { source: { ...SOURCE, path: bad ? '{{nam}}' : '{{ name }}' } })],
     },
     {
-      field: '/spec/template/spec/source/helm/releaseName',
+      field: '/spec/template/spec/source/helm/namespace',
       severity: 'warning',
       fleet: (bad) => [
         applicationSet(
           { goTemplate: true },
-          { source: { ...SOURCE, helm: { releaseName: bad ? '{{.a}}' : '{{.a | default "a"}}' } } },
+          { source: { ...SOURCE, helm: { namespace: bad ? '{{.a}}' : '{{.a | default "a"}}' } } },
         ),
       ],
     },
