@@ -16,6 +16,7 @@ import { helmValuesInvalid } from './helm-values-invalid';
 import { ignorePointerInvalid } from './ignore-pointer-invalid';
 import { namespaceMetadataIgnored } from './namespace-metadata-ignored';
 import { namespaceUnwatched } from './namespace-unwatched';
+import { objectOffHub } from './object-off-hub';
 import { projectInvalid } from './project-invalid';
 import { projectKindDenied } from './project-kind-denied';
 import { projectRoleInvalid } from './project-role-invalid';
@@ -36,6 +37,7 @@ import { sourceToolMismatch } from './source-tool-mismatch';
 import { strategyIgnored } from './strategy-ignored';
 import { syncWindowInvalid } from './sync-window-invalid';
 import { templateOptionIgnored } from './template-option-ignored';
+import { templatePatchIgnored } from './template-patch-ignored';
 
 /** The rules that follow Argo CD's own validation, and Flux's references. */
 export const FURTHER_RULES: readonly Rule[] = [
@@ -56,6 +58,7 @@ export const FURTHER_RULES: readonly Rule[] = [
   ignorePointerInvalid,
   namespaceMetadataIgnored,
   namespaceUnwatched,
+  objectOffHub,
   projectInvalid,
   projectKindDenied,
   projectRoleInvalid,
@@ -76,4 +79,5 @@ export const FURTHER_RULES: readonly Rule[] = [
   strategyIgnored,
   syncWindowInvalid,
   templateOptionIgnored,
+  templatePatchIgnored,
 ];

@@ -11,7 +11,7 @@ const REFERENCE = /^\$(?!ARGOCD_|KUBE_)([\w-]+)\//;
 export const valuesRefUndefined: Rule = {
   id: 'values-ref-undefined',
   severity: 'error',
-  summary: 'A values file starts with `$name/`, and no other source has that `ref`.',
+  summary: 'A values file or a file parameter starts with `$name/`, and no other source has that `ref`.',
   reads: 'variables',
   check(fleet, report) {
     for (const spec of fleet.specs) {
@@ -21,22 +21,34 @@ export const valuesRefUndefined: Rule = {
       if (refs.some((ref) => fleet.isVariable(spec.resource, ref))) continue;
 
       for (const { value, path } of sources) {
-        listAt(value, 'helm', 'valueFiles').forEach((file, index) => {
-          const ref = REFERENCE.exec(textAt(file) ?? '')?.[1];
-          if (ref === undefined || refs.includes(ref)) return;
+        const files = [
+          ...listAt(value, 'helm', 'valueFiles').map((_, index) => ['helm', 'valueFiles', index]),
+          ...listAt(value, 'helm', 'fileParameters').map((_, index) => ['helm', 'fileParameters', index, 'path']),
+        ];
+        for (const field of files) {
+          const ref = REFERENCE.exec(textAt(value, ...field) ?? '')?.[1];
+          if (ref === undefined || refs.includes(ref)) continue;
           const problem = {
-            path: [...path, 'helm', 'valueFiles', index],
+            path: [...path, ...field],
             message: `The file is in ${quote(`$${ref}`)}, but no other source has the ref ${quote(ref)}.`,
             fix: didYouMean(ref, refs, 'List the source of that file in sources, beside the chart, with that ref.'),
           };
-          const isOptional = valueAt(value, 'helm', 'ignoreMissingValueFiles') === true;
+          const isOptional = field[1] === 'valueFiles' && valueAt(value, 'helm', 'ignoreMissingValueFiles') === true;
           const mayBeReplaced = fleet.isVariable(spec.resource, `$${ref}`) && 'it may be replaced before it is applied';
           report(spec.resource, withDoubt(problem, isOptional ? 'a missing file is passed over' : mayBeReplaced));
-        });
+        }
       }
     }
   },
   cases: [
+    {
+      field: '/spec/source/helm/fileParameters/0/path',
+      fleet: (bad) => [
+        application({
+          source: { ...SOURCE, helm: { fileParameters: [{ name: 'a', path: bad ? '$values/a' : 'a' }] } },
+        }),
+      ],
+    },
     {
       field: '/spec/sources/0/helm/valueFiles/0',
       fleet: (bad) => {
