@@ -68,7 +68,6 @@ function synthesize() {
   });
   const params = {
     'controller.sync.timeout.seconds': String(SYNC_TIMEOUT_SECONDS),
-    'controller.sync.wave.delay.seconds': '1',
   };
   const argocd = new ArgoCd(app, 'argocd', { values: { configs: { params } } });
   const root = new AppOfApps(app, 'root', { argocd });

@@ -56,12 +56,22 @@ spec:
                 end
               end
 
+              -- When a sync ends, the status still shows the health from before it, until the next comparison.
+              local stale = false
+              if (lastSync.finishedAt or "") >= (status.reconciledAt or "") then
+                for _, resource in ipairs(status.resources or {}) do
+                  stale = stale or (resource.status == "OutOfSync" and not resource.requiresPruning)
+                end
+              end
+
               if health.status == nil or not seen then
                 return { status = "Progressing", message = "Waiting for Argo CD to compare the current spec" }
               elseif obj.operation ~= nil then
                 return { status = "Progressing", message = "A sync is running" }
               elseif sync.status == "OutOfSync" and (lastSync.phase == "Failed" or lastSync.phase == "Error") then
                 return { status = "Degraded", message = lastSync.message or "The last sync failed" }
+              elseif stale then
+                return { status = "Progressing", message = "Waiting for the result of the last sync" }
               end
               return { status = health.status, message = health.message or "" }
           params:

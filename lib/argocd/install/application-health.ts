@@ -1,6 +1,6 @@
 /**
  * How a root judges a child Application. Argo CD has no such check of its own, so without it no sync wave waits.
- * The child's health alone is not enough: it stays Healthy until the child has seen its new spec, and while it syncs.
+ * The child's health alone is not enough: it stays Healthy until the child has seen its new spec, and until just after it has synced.
  */
 export const APPLICATION_HEALTH = `local function blank(value)
   return value == nil or value == false or value == ""
@@ -39,12 +39,22 @@ if spec.sourceHydrator == nil and health.status ~= "Unknown" then
   end
 end
 
+-- When a sync ends, the status still shows the health from before it, until the next comparison.
+local stale = false
+if (lastSync.finishedAt or "") >= (status.reconciledAt or "") then
+  for _, resource in ipairs(status.resources or {}) do
+    stale = stale or (resource.status == "OutOfSync" and not resource.requiresPruning)
+  end
+end
+
 if health.status == nil or not seen then
   return { status = "Progressing", message = "Waiting for Argo CD to compare the current spec" }
 elseif obj.operation ~= nil then
   return { status = "Progressing", message = "A sync is running" }
 elseif sync.status == "OutOfSync" and (lastSync.phase == "Failed" or lastSync.phase == "Error") then
   return { status = "Degraded", message = lastSync.message or "The last sync failed" }
+elseif stale then
+  return { status = "Progressing", message = "Waiting for the result of the last sync" }
 end
 return { status = health.status, message = health.message or "" }
 `;
