@@ -50,19 +50,18 @@ const COMMANDS: ((folder: string) => string[])[] = [
 
 const importing = (folder: string) => ['import', folder, '--out', join(folderWith({}), 'fleet')];
 
+/** It is ended after 20 s of CPU time. Elapsed time would depend on the other tests that run. */
 function command(args: string[]) {
-  const started = Date.now();
-  const result = tryRun(process.execPath, ['--max-old-space-size=512', bin, ...args]);
-  return { ...result, seconds: (Date.now() - started) / 1000 };
+  const limited = ['-c', 'ulimit -t 20 && exec "$@"', 'sh'];
+  return tryRun('sh', [...limited, process.execPath, '--max-old-space-size=512', bin, ...args]);
 }
 
 test.each(LIMITS)('%s', (_, content, limit) => {
   const folder = folderWith({ 'big.yaml': content() });
   for (const args of [...COMMANDS, importing]) {
-    const { status, stdout, stderr, seconds } = command(args(folder));
+    const { status, stdout, stderr } = command(args(folder));
     expect({ status, stdout, stderr }).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(limit) });
     expect(stderr).toContain('big.yaml');
-    expect(seconds).toBeLessThan(20);
   }
 });
 

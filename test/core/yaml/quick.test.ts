@@ -22,11 +22,20 @@ test.each([
   '# top\nitems:\n- metadata: {}\n- kind: A\n  metadata:\n    name: a\n',
   '{"items": [{"metadata": {}}, {"metadata":\n{"name": "a"},\n"status": {}}]}',
   '{\n\t"items": [{"metadata": {}},\n\t\t{"metadata":\n{"name": "a"}}]\n}',
+  'a: &x {b: 1, c: &y [2]}\nd: *x\ne:\n- *y\n- &y text\n- *y\n',
+  'x: &x {p: 1, q: 1}\nb: &b\n  q: 2\n  r: 2\na:\n  p: 0\n  <<: [*x, *b]\n  r: 3\n---\n<<: {a: 1}\n',
+  'items:\n- &a\n  metadata: {name: a}\n- *a\n',
 ])('reads %j as the full reader does', (text) => expect(described(readQuickly(text))).toBe(described(readFully(text))));
 
 test.each([
-  'a: &x 1\nb: *x',
-  '<<: {a: 1}',
+  'a: &x [*x]',
+  'a: &x {b: &x 1}\nc: *x',
+  'a: &x\n  |\n  text\nb: *x\n',
+  'a: &x [{b: 1}]\n<<: *x',
+  '&x a: 1',
+  'a: &x 1\n*x : 2',
+  '"<<": {a: 1}',
+  '<<: {1: a}\n1: b',
   'a: 1\na: 2',
   'a: {{ b }}',
   'a: [b: {{ c }}]',
@@ -42,10 +51,25 @@ test.each([
 ])('leaves %j to the full reader', (text) => expect(readQuickly(text)).toBeUndefined());
 
 test('never reads a text differently, even with a typo in it', () => {
-  const written = fc
-    .jsonValue()
-    .map((a) => stringify({ a, b: [[a]] }, { version: '1.1', aliasDuplicateObjects: false }));
-  const typo = fc.constantFrom('', '\n', ' ', '\t', '"', "'", '- ', ': ', '{', '[', ' #', '|');
+  const written = fc.jsonValue().map((a) => stringify({ a, b: [[a]] }, { version: '1.1' }));
+  const typo = fc.constantFrom(
+    '',
+    '\n',
+    ' ',
+    '\t',
+    '"',
+    "'",
+    '- ',
+    ': ',
+    '{',
+    '[',
+    ' #',
+    '|',
+    '?',
+    '*a1 ',
+    '&a1 ',
+    '<<: ',
+  );
   fc.assert(
     fc.property(written, fc.nat(), typo, (clean, place, inserted) => {
       const at = place % clean.length;
@@ -57,8 +81,9 @@ test('never reads a text differently, even with a typo in it', () => {
   );
 });
 
-test('a List may be past the limit on tokens, and its items know their lines', () => {
+test('a List may be past the limit on tokens, also with an alias and a Makefile, and its items know their lines', () => {
   const item = `- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: a\n  status: [${'1, '.repeat(1000)}]\n`;
-  const last = manifestsIn(`apiVersion: v1\nitems:\n${item.repeat(300)}kind: List\n`)[299];
+  const end = 'kind: List\nversion: *v\nmake: |\n  all:\n  \t-rm a\n';
+  const last = manifestsIn(`apiVersion: &v v1\nitems:\n${item.repeat(300)}${end}`)[299];
   expect([last?.line, last?.lineOf('/metadata/name')]).toEqual([1498, 1501]);
 });

@@ -1,5 +1,7 @@
+import { valueAt } from '../../../lib/core/manifest/json';
 import { manifestsIn } from '../../../lib/core/yaml/manifests';
 import { parseYamlDocuments, parseYamlValue, YamlError, YamlLimitError } from '../../../lib/core/yaml/reader';
+import { GO_READS, GO_REFUSES } from './go-cases';
 
 function failureOf(text: string): YamlError {
   try {
@@ -28,12 +30,23 @@ test.each([
   ['a:\n  b: [\n  1,\n2]\n  c: "x\n  y"#z', { a: { b: [1, 2], c: 'x y' } }],
   ['a: |\r\n  x\r\n  y\r\n', { a: 'x\ny\n' }],
   ['a: |\n  x', { a: 'x' }],
-  ['{\n\t"a": "\\ud83d\\ude00"\n}', { a: '😀' }],
+  ['{\n\t"a": "\\U0001f600"\n}', { a: '😀' }],
+  ['- \\ud83d\n- "\\\\ud83d" # "\\ud83d"\n- |-\n  "\\ud83d"', ['\\ud83d', '\\ud83d', '"\\ud83d"']],
   ['1\n---\n[', 1],
+  ['{"a": 1}\n\t\n', { a: 1 }],
+  ['{"a"\n  :1}', { a: 1 }],
+  ['a: 1\n---\n\tb: 1', { a: 1 }],
   ['# nothing', null],
   ['', null],
 ])('reads %j as Go does', (text, value) => {
   expect(parseYamlValue(text)).toEqual(value);
+});
+
+test('only a manifest in JSON may write a character as two escapes', () => {
+  const json = '{\n\t"a": "\\ud83d\\ude00"\n}';
+  expect(parseYamlDocuments(json)[0]?.value).toEqual({ a: '😀' });
+  expect(() => parseYamlValue(json)).toThrow('half a character');
+  expect(failureOf(`---\n${json}`)).toMatchObject({ line: 3, message: expect.stringContaining('half a character') });
 });
 
 test('__proto__ is a key like any other', () => {
@@ -101,6 +114,17 @@ test.each([
   ['// note\n{"a": 1}\n', 1, 'starts with //'],
 ])('names what was copied along with %j', (text, line, cause) => {
   expect(failureOf(text)).toMatchObject({ line, message: expect.stringContaining(cause) });
+});
+
+// kubectl is asked about these too. The tag keeps the quick reader away.
+describe.each(['', 'tag: !!str a\n'])('after %j', (start) => {
+  test.each(GO_READS)('reads %j as Go does', (text, value) => {
+    expect(valueAt(parseYamlValue(`${start}${text}\n`), 'a')).toEqual(value);
+  });
+
+  test.each(GO_REFUSES)('refuses %j as Go does', (text, cause) => {
+    expect(failureOf(start + text).message).toContain(cause);
+  });
 });
 
 describe('limits', () => {

@@ -1,3 +1,5 @@
+import { GO_READS, GO_REFUSES } from '../../core/yaml/go-cases';
+
 const SCALARS =
   `y Y yes YES yEs n No on oN OFF true True tRue ~ null Null nULL 0 00 0755 0o17 0O17 08 09.5 -0755 +12 0x1F 0X1f -0x1F 0xG
   0b101 -0b11 0b2 1_000 1__0 _1 1_ 0_7 1.10 1. .5 -.5 +.5 ._5 .5_0 .5_ 1e3 1E-3 1e 1.e2 .e2 1e999 1_0.5 0x1p4 1.2.3 12:30 1:2:3.5
@@ -6,6 +8,7 @@ const SCALARS =
 
 /** The rest of a manifest, for kubectl and our reader to agree on. */
 export const YAML_SAMPLES = [
+  ...[...GO_READS, ...GO_REFUSES].map(([text]) => text),
   `a:\n${SCALARS.map((text) => `- ${text}`).join('\n')}`,
   `a:\n${SCALARS.filter((text) => !/^(~|null|Null)$/.test(text))
     .map((text) => `- ${text}: 1`)
@@ -45,4 +48,6 @@ export const YAML_SAMPLES = [
   'a:\n  - 1\n - 2',
   '? a\n: 1\n? b',
   'a: \u0007',
+  'a: "\\ud83d\\ude00"',
+  'a: \\ud83d\nb: "\\\\ud83d"',
 ];

@@ -1,22 +1,35 @@
 import { isCollection, isMap, isNode, isScalar, LineCounter, type ParsedNode, visit } from 'yaml';
 import type { YamlDocument } from './document';
-import { describeSyntaxError, YamlError } from './errors';
+import { describeSyntaxError, TAB, YamlError } from './errors';
 import { lineFinder } from './lines';
 import { readQuickly } from './quick';
+import { refuseSurrogates } from './surrogates';
 import { syntaxTrees, withoutEnvironment } from './syntax';
+import { strayTabIn } from './tabs';
 import { ValueReader } from './values';
 
 // eslint-disable-next-line no-control-regex -- These are the characters that YAML forbids.
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f]/;
 
-/** The documents of a text, empty ones included. A fault after the `most` that are wanted does not count. */
-export function readDocuments(raw: string, most: number): YamlDocument[] {
+export interface ReadOptions {
+  /** How many documents are wanted. A fault after them does not count. */
+  readonly most?: number;
+  /** True if Go would give JSON to its JSON decoder, and not to go-yaml. */
+  readonly decodesJson?: boolean;
+  readonly allowsTabs?: boolean;
+}
+
+/** The documents of a text, empty ones included. */
+export function readDocuments(raw: string, { most, decodesJson, allowsTabs }: ReadOptions): YamlDocument[] {
   const text = raw.replace(/\r\n?/g, '\n').replace(/^\ufeff/gm, '');
+  const faultAt = (offset: number, cause: string): YamlError =>
+    new YamlError(cause, text.slice(0, offset).split('\n').length);
   const control = text.search(CONTROL);
-  if (control >= 0) {
-    const line = text.slice(0, control).split('\n').length;
-    throw new YamlError('The text has a control character. Remove it, or save the file as UTF-8.', line);
-  }
+  if (control >= 0) throw faultAt(control, 'The text has a control character. Remove it, or save the file as UTF-8.');
+  const isJson = startsLikeJson(text);
+  const tab = allowsTabs || isJson ? undefined : strayTabIn(text, most === 1);
+  if (tab !== undefined) throw faultAt(tab, TAB);
+  if (!(isJson && decodesJson)) refuseSurrogates(text);
   return readQuickly(text) ?? readFully(text, most);
 }
 
@@ -28,10 +41,14 @@ export function readFully(text: string, most = Infinity): YamlDocument[] {
   });
 }
 
+function startsLikeJson(text: string): boolean {
+  return /^\s*[{[]/.test(text);
+}
+
 function* documentsIn(text: string): Generator<YamlDocument> {
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
-  const reader = new ValueReader(text, lineAt);
+  const reader = new ValueReader(text, lineAt, startsLikeJson(text));
   let start = 0;
   for (const { contents, errors, range } of syntaxTrees(text, lines)) {
     // go-yaml lets a comment follow a quote or a bracket without a space.

@@ -28,7 +28,7 @@ export class YamlLimitError extends YamlError {
   constructor(limit: keyof typeof YAML_LIMITS, line: number) {
     const most = YAML_LIMITS[limit].toLocaleString('en');
     const messages = {
-      tokens: `A document with anchors, tags, repeated keys or faults is past the limit of ${most} tokens. Split it into several documents.`,
+      tokens: `A document with tags, repeated keys or faults is past the limit of ${most} tokens. Split it into several documents.`,
       documents: `The file is past the limit of ${most} documents. Split it into several files.`,
       values: `The file is past the limit of ${most} values. Split it into several files.`,
       aliased: `Aliases repeat more than the limit of ${most} values. Use fewer aliases inside anchors.`,
@@ -38,6 +38,12 @@ export class YamlLimitError extends YamlError {
   }
 }
 
+/** Ends the quick reader's work on a text that it might not read as Go does. */
+export function leaveToFullReader(): never {
+  throw new Error('The full reader must read this.');
+}
+
+export const TAB = 'The line is indented with a tab. Use spaces.';
 const MISALIGNED = 'The line is not indented like its neighbours, or a value that contains ": " lacks quotes.';
 
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -47,7 +53,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: MISALIGNED,
   MISSING_CHAR: 'A quote, bracket, comma, colon or dash is missing.',
   MULTILINE_IMPLICIT_KEY: 'A key lacks its colon, or the line is not indented like its neighbours.',
-  TAB_AS_INDENT: 'The line is indented with a tab. Use spaces.',
+  TAB_AS_INDENT: TAB,
   UNEXPECTED_TOKEN: 'Something unexpected follows a value. Check the indentation and the quotes.',
 };
 

@@ -15,21 +15,23 @@ export interface ParsedText {
  * @throws YamlError
  */
 export function parseYamlValue(text: string): Json {
-  return documentsIn(text, 1)[0]?.value ?? null;
+  return documentsIn(text, { most: 1 })[0]?.value ?? null;
 }
 
 /**
  * Every document of a text that is not empty.
+ * @param allowsTabs For a file that Kustomize will judge, whose reader allows tabs between comments.
  * @throws YamlError
  */
-export function parseYamlDocuments(text: string): YamlDocument[] {
+export function parseYamlDocuments(text: string, { allowsTabs = false } = {}): YamlDocument[] {
   // kubectl splits a file into lines first, and ends the last one too.
-  return documentsIn(/[\r\n]$/.test(text) ? text : `${text}\n`).filter(({ value }) => value !== null);
+  const ended = /[\r\n]$/.test(text) ? text : `${text}\n`;
+  return documentsIn(ended, { decodesJson: true, allowsTabs }).filter(({ value }) => value !== null);
 }
 
-function documentsIn(text: string, most = Infinity): YamlDocument[] {
+function documentsIn(text: string, options: Documents.ReadOptions): YamlDocument[] {
   // Synthesis seldom reads YAML, so the parser loads on first use.
   // eslint-disable-next-line @typescript-eslint/no-require-imports, @typescript-eslint/no-unsafe-assignment
   const { readDocuments }: typeof Documents = require('./documents');
-  return readDocuments(text, most);
+  return readDocuments(text, options);
 }

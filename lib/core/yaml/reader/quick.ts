@@ -2,16 +2,17 @@
 import { FAILSAFE_SCHEMA, loadAll, type State, Type } from 'js-yaml';
 import { isMap, type Json, listAt } from '../../manifest/json';
 import { mayBeRounded } from '../../manifest/numbers';
+import { Aliases, merge, MERGE_KEY } from './aliases';
 import type { YamlDocument } from './document';
-import { YAML_LIMITS, YamlLimitError } from './errors';
+import { leaveToFullReader, YAML_LIMITS, YamlLimitError } from './errors';
 import { lineFinder } from './lines';
-import { plainScalar } from './scalars';
+import { NOT_BARE_IN_BRACKETS, plainScalar } from './scalars';
 
 const GO_SCALAR = new Type('!go', { kind: 'scalar', construct: plainScalar });
 const SCHEMA = FAILSAFE_SCHEMA.extend({ implicit: [GO_SCALAR] });
 
-/** Directives, ends of documents, anything beside a separator, a lone tab, and a pair in brackets that starts with `?`. */
-const UNUSUAL = /^(?:%|\.\.\.|---(?! *$| +#)|\t+---| *\t[ \t]*$)|[[,]\s*\?\s/m;
+/** Directives, ends of documents, anything beside a separator, and a pair in brackets that starts with `?`. */
+const UNUSUAL = /^(?:%|\.\.\.|---(?! *$| +#)| *\t[ \t]*---)|[[,]\s*\?\s/m;
 const COLON = / *:|\s*:\s/y;
 /** js-yaml lets a key or an item follow a quote or a bracket that began on an earlier line. */
 const RUNS_ON = /(?<=["'\]}])[ \t]*[^\s,\]}#]/y;
@@ -59,46 +60,73 @@ class Listener {
   private readonly open: Span[] = [];
   /** Where those maps are that may be the items of a List. */
   private readonly objects = new Map<Json, Span>();
+  private readonly aliases: Aliases;
   private rounded?: string[];
   private last?: Json;
+  /** Where the last bare text ends that Go refuses inside brackets. */
+  private lastUnfitForBrackets = -1;
   private values = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(private readonly text: string) {
+    this.aliases = new Aliases(text);
+  }
 
   enter({ position, line }: Node): void {
     this.open.push({ start: position, end: position, line: line + 1, keys: 0, values: 0, status: undefined });
   }
 
-  leave({ result, anchor, tag, position, line }: Node): void {
-    const span = this.open.pop() ?? refuse();
+  leave(node: Node): void {
+    const { result, anchor, tag, position, line } = node;
+    const span = this.open.pop() ?? leaveToFullReader();
     const parent = this.open.at(-1);
-    if (anchor !== null || (tag !== null && tag !== '?' && tag !== '!go')) refuse();
+    if (tag !== null && tag !== '?' && tag !== '!go') leaveToFullReader();
     RUNS_ON.lastIndex = COLON.lastIndex = span.end = position;
-    if (line >= span.line && RUNS_ON.test(this.text)) refuse();
+    if (line >= span.line && RUNS_ON.test(this.text)) leaveToFullReader();
     const isKey = COLON.test(this.text);
+    if (isKey) this.key(node, span);
     // js-yaml wraps a node in another where it has first taken it for a key.
-    const isWrapper = span.values > 0 && result === this.last;
+    else if (span.values === 0 || result !== this.last) this.value(node, span);
+    if (anchor && (!parent || mayBeRounded(result))) leaveToFullReader();
+    if (anchor) this.aliases.addAnchor(span.start, result);
+    if (tag === '!go' && typeof result === 'string' && NOT_BARE_IN_BRACKETS.test(result))
+      this.lastUnfitForBrackets = position;
     this.last = result;
-    if (isKey && (!isOrdinaryKey(result) || position - span.start > LONGEST_KEY)) refuse();
-    if (!isKey && !isWrapper) this.value(result, span);
     if (!parent) this.document(result, span);
     else if (!isKey) parent.values++;
     else [parent.keys, parent.status] = [parent.keys + 1, result === 'status' ? span.start : undefined];
   }
 
-  private value(value: Json, span: Span): void {
+  private key({ result, anchor, tag, kind }: Node, { start, end }: Span): void {
+    if (anchor || !kind || !isOrdinaryKey(result) || end - start > LONGEST_KEY) leaveToFullReader();
+    const isBare = tag === '!go';
+    // To Go, a colon before a comma or a bracket is part of the word.
+    if (isBare && /[,[\]{}]/.test(this.text.charAt(COLON.lastIndex))) leaveToFullReader();
+    if (result === MERGE_KEY && !isBare) leaveToFullReader();
+  }
+
+  private value({ result: value, kind }: Node, span: Span): void {
     const { start, end, line, keys, values } = span;
     if (++this.values > YAML_LIMITS.values) throw new YamlLimitError('values', line);
+    if (!kind && value !== null) {
+      // Go merges a list that is written out, but not an alias of one.
+      if (Array.isArray(value) && this.last === MERGE_KEY) leaveToFullReader();
+      this.aliases.addAlias(start, value, this.open.length);
+      this.objects.delete(value);
+      return;
+    }
+    if (this.lastUnfitForBrackets > start && kind !== 'scalar' && /[\]}]/.test(this.text.charAt(end - 1)))
+      leaveToFullReader();
     // A key without a colon was not judged, and js-yaml misplaces what follows a dash without a value.
-    if (keys !== (isMap(value) ? Object.keys(value).length : 0)) refuse();
-    if (Array.isArray(value) && values !== value.length) refuse();
-    if (typeof value === 'number' && !Number.isFinite(value)) refuse();
+    if (keys !== (isMap(value) ? Object.keys(value).length : 0)) leaveToFullReader();
+    if (Array.isArray(value) && values !== value.length) leaveToFullReader();
+    if (typeof value === 'number' && !Number.isFinite(value)) leaveToFullReader();
     if (mayBeRounded(value)) (this.rounded ??= []).push(this.text.slice(start, end).replace(/#.*/g, '').trim());
+    if (isMap(value) && MERGE_KEY in value) merge(value);
     if (isMap(value) && value.metadata) this.objects.set(value, span);
   }
 
   private document(value: Json, span: Span): void {
-    if (typeof value !== 'object') refuse();
+    if (typeof value !== 'object') leaveToFullReader();
     if (this.documents.length === YAML_LIMITS.documents) throw new YamlLimitError('documents', span.line);
     const items = listAt(value, 'items').map((item) => this.objects.get(item));
     const lineOf = items.length > 0 ? listFinder(this.text, span, items) : finderIn(this.text, span);
@@ -108,14 +136,10 @@ class Listener {
   }
 }
 
-/** Go merges at `<<`, writes a float in its own way, and refuses null and collections. */
+/** Go writes a float in its own way, and refuses null and collections. */
 function isOrdinaryKey(key: Json): boolean {
   if (typeof key === 'number') return Number.isInteger(key) && key > 0 && key < 1e6;
-  return typeof key !== 'object' && key !== '<<';
-}
-
-function refuse(): never {
-  throw new Error('The full reader must read this.');
+  return typeof key !== 'object';
 }
 
 /** A List may hold a whole cluster, so only the item that is asked for is parsed again, without its long status. */

@@ -18,6 +18,9 @@ const INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|0|[1-9]\d*)$/i;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const FRACTION = /^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i;
 
+/** Inside brackets, Go takes these for syntax. */
+export const NOT_BARE_IN_BRACKETS = /^:|\?/;
+
 /** The value of an unquoted scalar. */
 export function plainScalar(text: string): YamlScalar {
   const word = WORDS.get(text);
@@ -57,7 +60,9 @@ export function taggedScalar(text: string, tag: string): YamlScalar | undefined 
 
 /** The JSON key for a YAML key that was written as `source`. Go prints a float key with 32 bits of precision. */
 export function keyText(key: boolean | number | string, source: string): string {
-  if (typeof key !== 'number' || (INTEGER.test(source.replaceAll('_', '')) && key < 2 ** 63)) return String(key);
+  if (typeof key !== 'number') return String(key);
+  const whole = source.replaceAll('_', '');
+  if (INTEGER.test(whole) && key < 2 ** 63) return /^-?[1-9]\d*$/.test(whole) ? whole : String(key);
   if (!Number.isFinite(key)) return Number.isNaN(key) ? '.nan' : key > 0 ? '.inf' : '-.inf';
   let digits = 0;
   while (digits < 8 && Math.fround(Number(key.toExponential(digits))) !== Math.fround(key)) digits++;

@@ -1,7 +1,7 @@
 // Drives the parser of `yaml`, within the limits.
 import { Composer, type CST, type Document, Lexer, LineCounter, Parser } from 'yaml';
 import { YAML_LIMITS, YamlLimitError } from './errors';
-import { LenientLexer } from './lexer';
+import { GoLexer } from './lexer';
 
 /**
  * The syntax trees of a text that may be no YAML, read past its faults. Indentation ends a quote that is never closed.
@@ -30,7 +30,7 @@ function newComposer(): Composer {
 
 export function* syntaxTrees(text: string, lines: LineCounter): Generator<Document.Parsed> {
   const composer = newComposer();
-  for (const token of limitedTokens(text, lines, new LenientLexer())) {
+  for (const token of limitedTokens(text, lines, new GoLexer())) {
     yield* withoutStackTraces(() => [...composer.next(token)]);
     // The document is refused at its first error.
     if (token.type === 'error') break;

@@ -1,8 +1,19 @@
-import { isAlias, isMap as isYamlMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import {
+  isAlias,
+  isCollection,
+  isMap as isYamlMap,
+  isScalar,
+  isSeq,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml';
 import { isMap, type Json, type JsonMap, setKey } from '../../manifest/json';
 import { mayBeRounded } from '../../manifest/numbers';
 import { YAML_LIMITS, YamlError, YamlLimitError } from './errors';
-import { keyText, plainScalar, taggedScalar, type YamlScalar } from './scalars';
+import { keyText, NOT_BARE_IN_BRACKETS, plainScalar, taggedScalar, type YamlScalar } from './scalars';
+
+const COLON_BELOW = / *\n( *):/y;
 
 interface Anchor {
   /** Undefined until the anchored node ends. */
@@ -20,10 +31,12 @@ export class ValueReader {
   private aliased = 0;
   private size = 0;
   private deepest = 0;
+  private bracketsEnd = 0;
 
   constructor(
     private readonly text: string,
     private readonly lineAt: (offset: number) => number,
+    private readonly isJson: boolean,
   ) {}
 
   document(contents: ParsedNode | null): Json {
@@ -37,6 +50,11 @@ export class ValueReader {
     if (++this.values > YAML_LIMITS.values) throw new YamlLimitError('values', this.lineOf(node));
     if (node.anchor === undefined) return this.convert(node, depth);
 
+    if (!/^[\w-]+$/.test(node.anchor))
+      this.refuse(
+        node,
+        'The name of an anchor may have only letters, digits, - and _. If & starts a text, put it in quotes.',
+      );
     const anchor: Anchor = { size: 0, height: 0 };
     this.anchors.set(node.anchor, anchor);
     const { size, deepest } = this;
@@ -51,6 +69,7 @@ export class ValueReader {
   private convert(node: ParsedNode, depth: number): Json {
     if (isAlias(node)) return this.alias(node, node.source, depth);
     this.grow(node, isScalar(node) ? 1 + Math.floor(node.source.length / 100) : 1, depth);
+    if (isCollection(node) && node.flow) this.bracketsEnd = Math.max(this.bracketsEnd, node.range[1]);
     if (isSeq(node)) return node.items.map((item) => this.read(item, depth + 1));
     if (isYamlMap(node)) return this.map(node, depth);
     const value = this.scalar(node);
@@ -92,14 +111,19 @@ export class ValueReader {
     if (typeof key === 'object') {
       return this.refuse(node, 'A key is a map or a list. If {{ starts a text, put it in quotes.');
     }
+    if (this.hasColonBelow(node)) this.refuse(node, 'A key and its colon are on different lines. Join them.');
     const text = keyText(key, isScalar(node) ? node.source : String(key));
     this.size += Math.floor(text.length / 100);
     return text;
   }
 
   private scalar(node: Scalar.Parsed): YamlScalar {
+    const [start, end] = node.range;
+    if (node.type === 'PLAIN' && start < this.bracketsEnd && NOT_BARE_IN_BRACKETS.test(node.source)) {
+      this.refuse(node, 'A text inside brackets has a ?, or starts with a colon. Put it in quotes.');
+    }
     // The parser supplies the line break that a block lacks at the very end of a text. go-yaml does not.
-    const cut = node.range[1] === this.text.length && node.type?.startsWith('BLOCK') && !/\n *$/.test(this.text);
+    const cut = end === this.text.length && node.type?.startsWith('BLOCK') && !/\n *$/.test(this.text);
     const source = cut ? node.source.replace(/\n$/, '') : node.source;
     if (node.tag === undefined) return node.type === 'PLAIN' ? plainScalar(source) : source;
     const value = taggedScalar(source, node.tag);
@@ -116,11 +140,22 @@ export class ValueReader {
     throw new YamlError(message, this.lineOf(node));
   }
 
+  /** Only JSON and a `? key` allow that. Outside brackets, the colon of the latter stands no further right than its key. */
+  private hasColonBelow({ range: [start, end] }: ParsedNode): boolean {
+    COLON_BELOW.lastIndex = end;
+    const indentation = COLON_BELOW.exec(this.text)?.[1];
+    if (indentation === undefined) return false;
+    if (start < this.bracketsEnd) return !this.isJson && !this.text.slice(0, start).trimEnd().endsWith('?');
+    return indentation.length >= start - this.text.lastIndexOf('\n', start);
+  }
+
   private lineOf(node: ParsedNode): number {
     return this.lineAt(node.range[0]);
   }
 }
 
+/** yq and other Go programs write it with its tag, as `!!merge <<`. */
 function isMergeKey(node: ParsedNode): boolean {
-  return isScalar(node) && node.source === '<<' && node.type === 'PLAIN' && node.tag === undefined;
+  if (!isScalar(node) || node.source !== '<<') return false;
+  return node.tag === undefined ? node.type === 'PLAIN' : ['!', 'tag:yaml.org,2002:merge'].includes(node.tag);
 }
