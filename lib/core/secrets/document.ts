@@ -1,7 +1,8 @@
 // Helm values and configuration files are often YAML or JSON inside a string, and often a template of it.
 import { isAlias, isMap, isNode, isScalar, isSeq, type Scalar } from 'yaml';
-import { type Json, type JsonMap, type Path, setKey } from '../manifest/json';
+import { type Json, type JsonMap, parseJson, type Path, setKey } from '../manifest/json';
 import { YAML_LIMITS, YamlLimitError } from '../yaml/reader/errors';
+import { readQuickly } from '../yaml/reader/quick';
 import { readFaultyDocuments } from '../yaml/reader/syntax';
 import type { Span } from './spans';
 
@@ -53,6 +54,12 @@ export function readDocument(text: string): Document | undefined {
     if (error instanceof YamlLimitError) return undefined;
     throw error;
   }
+}
+
+/** All that a JSON text holds, without the places. Undefined for other text, and where a repeated key hides a value. */
+export function readJson(text: string): Json | undefined {
+  const isJson = text.length < YAML_LIMITS.values && parseJson(text) !== undefined;
+  return isJson ? readQuickly(`${text}\n`)?.[0]?.value : undefined;
 }
 
 /** A text of the same length in which an action is a word, or nothing where it has a line to itself. */

@@ -10,14 +10,14 @@ const BASE64 = /[A-Za-z\d+/]{8,}={0,2}/g;
 /** Finds any number of secrets in one pass over a text: as they are, or encoded for JSON, YAML, a URL or in base64. */
 export class KnownValues {
   private readonly pieces: ReadonlySet<string>;
-  private readonly lengthsByStart = new Map<string, Set<number>>();
+  private readonly lengthsByStart = new Map<number, Set<number>>();
   private readonly width: number = 4;
 
   constructor(secrets: Iterable<string>) {
     this.pieces = new Set([...new Set(secrets)].flatMap(formsOf).flatMap(piecesOf));
     for (const { length } of this.pieces) this.width = Math.min(this.width, length);
     for (const piece of this.pieces) {
-      const start = piece.slice(0, this.width);
+      const start = this.codeOfStart(piece, 0);
       this.lengthsByStart.set(start, (this.lengthsByStart.get(start) ?? new Set<number>()).add(piece.length));
     }
   }
@@ -34,7 +34,7 @@ export class KnownValues {
   private plainSpans(text: string): Span[] {
     const spans: Span[] = [];
     for (let start = 0; start + this.width <= text.length; start++) {
-      const lengths = this.lengthsByStart.get(text.slice(start, start + this.width));
+      const lengths = this.lengthsByStart.get(this.codeOfStart(text, start));
       if (!lengths) continue;
       for (const length of lengths) {
         const end = start + length;
@@ -44,6 +44,13 @@ export class KnownValues {
       }
     }
     return spans;
+  }
+
+  /** A small number for the characters at a place, which is quicker to look up than a slice. */
+  private codeOfStart(text: string, index: number): number {
+    let code = 0;
+    for (let offset = 0; offset < this.width; offset++) code = (code << 7) | (text.charCodeAt(index + offset) & 0x7f);
+    return code;
   }
 }
 

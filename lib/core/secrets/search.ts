@@ -152,7 +152,10 @@ export class Search {
     this.texts.set(text, []);
     // Synthesis seldom reads YAML, so the parser loads on first use.
     // eslint-disable-next-line @typescript-eslint/no-require-imports, @typescript-eslint/no-unsafe-assignment
-    const { readDocument }: typeof Documents = require('./document');
+    const { readDocument, readJson }: typeof Documents = require('./document');
+    // A dashboard is large and seldom holds a secret, and most of the work is to find the places.
+    const json = readJson(text);
+    if (json !== undefined && this.secretsIn(json).length === 0) return [];
     const document = readDocument(text);
     // What cannot be searched may hold a secret anywhere.
     if (!document) return [[0, text.length]];
@@ -187,7 +190,7 @@ function suspicionIn(map: JsonMap, key: string, outer: Suspicion): Suspicion {
 }
 
 function isMapOfScalars(value: Json | undefined): boolean {
-  return isMap(value) && Object.values(value).every((each) => typeof each !== 'object');
+  return isMap(value) && Object.values(value).every((each) => each === null || typeof each !== 'object');
 }
 
 function suspicionOfPair(map: JsonMap): Suspicion {
