@@ -2,7 +2,8 @@ import { groupBy } from '../../core/manifest/collections';
 import { valueAt } from '../../core/manifest/json';
 import { realPathOf, type Resource } from '../../core/manifest/resource';
 import { prunes } from '../../model/fleet/sync';
-import { foldersAbove, givenCheckoutOf } from '../../model/sources/checkout';
+import { givenCheckoutOf } from '../../model/sources/checkout';
+import { foldersAbove } from '../../model/sources/paths';
 import { folderOf, isFromGit, manifestSourcesOf, specOf } from '../../model/sources/source';
 import type { Side } from './side';
 

@@ -2,7 +2,7 @@ import { isEqual } from '../../core/compare/equal';
 import { refOf } from '../../core/manifest/identity';
 import type { Resource } from '../../core/manifest/resource';
 import { expandSets, type Expansion } from '../../model/expand';
-import { clusterSecretsIn } from '../../model/expand/clusters';
+import { clusterSecretOf } from '../../model/expand/clusters';
 import type { Fleet } from '../../model/fleet/fleet';
 import { type Generated, isGenerated } from '../../model/fleet/generated';
 import { cascades, isAutomated, waveOf } from '../../model/fleet/sync';
@@ -180,7 +180,7 @@ export class Regeneration {
 }
 
 function clustersIn({ hubResources }: Fleet): Resource[] {
-  return hubResources.filter((resource) => clusterSecretsIn([resource], []).length > 0);
+  return hubResources.filter(clusterSecretOf);
 }
 
 /** Within a wave, Argo CD applies Secrets before custom resources. */

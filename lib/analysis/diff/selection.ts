@@ -4,7 +4,7 @@ import { applicationSpecOf, SECRET_TYPE } from '../../core/manifest/argocd';
 import { type Json, type JsonMap, listAt, mapAt, textAt, valueAt } from '../../core/manifest/json';
 import type { Resource } from '../../core/manifest/resource';
 import { meets, type Requirement, requirementsOf } from '../../core/manifest/selector';
-import { type ClusterSecret, clusterSecretsIn } from '../../model/expand/clusters';
+import { type ClusterSecret, clusterSecretOf } from '../../model/expand/clusters';
 import { fileMatcher, folderMatcher } from '../../model/sources/pathspec';
 import { repoUrlOf, sourcesOf, specOf } from '../../model/sources/source';
 import { generatorsOfType } from './generators';
@@ -80,10 +80,10 @@ export function changedGeneratorFiles({ object }: Resource, sources: SourceChang
 
 export function clusterEditsIn(matches: ObjectMatches): ClusterEdit[] {
   return matches.before.fleet.hubResources.flatMap((secret) => {
-    const [before] = clusterSecretsIn([secret], []);
+    const before = clusterSecretOf(secret);
     if (!before || matches.isUnreadable(secret)) return [];
     const successor = matches.successorOf(secret);
-    const [after] = successor ? clusterSecretsIn([successor], []) : [];
+    const after = successor && clusterSecretOf(successor);
     if (!after) return { secret, before };
     const keys = (['labels', 'annotations', 'fields'] as const).flatMap((part) =>
       differencesOf({ ...before[part] }, { ...after[part] }).map((each) => String((each.before ?? each.after)?.[0])),

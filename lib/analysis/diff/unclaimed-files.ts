@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { HUB } from '../../core/manifest/argocd';
 import { groupBy } from '../../core/manifest/collections';
-import { foldersAbove } from '../../model/sources/checkout';
 import { isProse } from '../../model/sources/inputs';
+import { foldersAbove } from '../../model/sources/paths';
 import { isFromGit, sourcesOf, specOf } from '../../model/sources/source';
 import { KUSTOMIZATION_FILES } from '../../model/sources/source-type';
 import { type Change, OWN_API_VERSION, verdictOf } from './change';

@@ -41,7 +41,7 @@ export async function extraneousOn(
       for await (const metadata of cluster.metadataOf(type)) {
         const object = { ...type, metadata };
         const name = trackerOf(object, config) ?? '';
-        const application = byName.get(name)?.[0].rendering.application;
+        const application = name === '' ? undefined : byName.get(name)?.[0].rendering.application;
         const live = application && resourceOf(object, application);
         if (!live || rendered.has(keyOf(name, live.ref)) || isSpared(live, application)) continue;
         const isPruned = prunes(application) && guardOf('Prune', application, live) === undefined;

@@ -12,7 +12,7 @@ import type { RenderedFleet, Renderer, RenderFleetOptions } from '../../io/rende
 import { maskerOf } from '../../model/fleet/masker';
 import type { Rendering } from '../../model/fleet/rendering';
 import { sourcesOf, specOf } from '../../model/sources/source';
-import { noteRemarks } from '../shared/expanded';
+import { noteRemarks, warnOfMistyped } from '../shared/expanded';
 import { colorsFor, EXIT, type Host, type Invocation } from '../shared/invocation';
 import { readInput } from '../shared/read-input';
 import { noteAssumptions, rendererFor, type RenderingFlags, renderInput } from '../shared/renderer';
@@ -84,6 +84,7 @@ export async function runRender(paths: readonly string[], flags: RenderFlags, in
   ];
   for (const printer of printers) await printer.end(unresolved);
 
+  warnOfMistyped(fleet, invocation);
   if (!names) noteRemarks(fleet, invocation, { onlyNotes: format === 'json' });
   noteAssumptions(renderer, masker, invocation);
   if (tally.masked && (format !== 'json' || out !== undefined)) {

@@ -14,15 +14,16 @@ export const CHART_OPTIONS = new WeakSet<object>();
 export function keepChartNulls(spec: unknown, path: Path, plain: Plain, keep = keepNulls): unknown {
   if (!isPlainObject(spec)) return spec;
   const kept = (source: unknown, ...at: Path): unknown =>
-    isPlainObject(source) && isPlainObject(source.helm) && CHART_OPTIONS.has(source.helm)
-      ? { ...source, helm: keep(mapAt(plain(source.helm, [...path, ...at, 'helm']))) }
-      : source;
+    isOfHelmChart(source) ? { ...source, helm: keep(mapAt(plain(source.helm, [...path, ...at, 'helm']))) } : source;
   const { source, sources } = spec;
-  return {
-    ...spec,
-    source: kept(source, 'source'),
-    sources: isList(sources) ? sources.map((each, index) => kept(each, 'sources', index)) : sources,
-  };
+  const resolved = isOfHelmChart(source) ? { ...spec, source: kept(source, 'source') } : spec;
+  return isList(sources)
+    ? { ...resolved, sources: sources.map((each, index) => kept(each, 'sources', index)) }
+    : resolved;
+}
+
+function isOfHelmChart(source: unknown): source is { helm: object } {
+  return isPlainObject(source) && isPlainObject(source.helm) && CHART_OPTIONS.has(source.helm);
 }
 
 /** Writes values that hold a null as text, unless Helm would then parse a secret. */

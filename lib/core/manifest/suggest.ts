@@ -5,7 +5,7 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   let best: string | undefined;
   let bestDistance = Math.max(2, Math.floor(word.length / 3)) + 1;
   for (const candidate of candidates) {
-    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    const edits = distance(word.normalize('NFKC').toLowerCase(), candidate.toLowerCase());
     if (edits < bestDistance) [best, bestDistance] = [candidate, edits];
   }
   return best;
@@ -17,7 +17,7 @@ export function didYouMean(word: string, candidates: Iterable<string>, otherwise
   return suggestion === undefined ? otherwise : `Did you mean ${quote(suggestion)}? ${otherwise}`;
 }
 
-/** Quotes users' text for a message, so that it stays on one line. */
+/** Quotes users' text for a message, so that it stays on one line and a no-break space shows. */
 export function quote(text: string): string {
-  return JSON.stringify(text);
+  return JSON.stringify(text).replaceAll('\u00a0', '\\u00a0');
 }

@@ -17,17 +17,22 @@ export class FileTooLarge extends InputError {
 
 const chunk = Buffer.allocUnsafe(2 ** 16);
 
-/** The text of a file, or of an open descriptor. UTF-16 needs its byte-order mark. `name` is for errors. */
+/** UTF-16 needs its byte-order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return decode(bytes, 'UTF-8');
+}
+
+/** The text of a file, or of an open descriptor. `name` is for errors. */
 export function readText(source: string | number, name = String(source)): string {
   const descriptor = typeof source === 'number' ? source : openSync(source, 'r');
   try {
     // A pipe has no size to ask for, so the limit is kept while reading.
     const parts: Buffer[] = [];
     for (let total = 0, count; (count = readChunk(descriptor)) > 0;) {
-      if ((total += count) > MAX_FILE_BYTES) throw new FileTooLarge(name, decode(parts[0] ?? chunk, 'UTF-8'));
+      if ((total += count) > MAX_FILE_BYTES) throw new FileTooLarge(name, decodeText(parts[0] ?? chunk));
       parts.push(Buffer.from(chunk.subarray(0, count)));
     }
-    return decode(Buffer.concat(parts), 'UTF-8');
+    return decodeText(Buffer.concat(parts));
   } finally {
     if (descriptor !== source) closeSync(descriptor);
   }

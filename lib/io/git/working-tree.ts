@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
@@ -27,6 +28,7 @@ export function workingTree(
     list: () => refusingUnreadable(folder, () => ({ ...listTree(root, git), submodules: submodules() })),
     commit: () => (exported ? exported.git.commitOf(exported.name ?? exported.tree) : git?.commitOf('HEAD')),
     read: (path) => refusingUnreadable(join(folder, path), () => readText(join(root, path))),
+    isUtf8: (path) => isUtf8(readFileSync(join(root, path))),
     digest: (path) =>
       refusingUnreadable(join(folder, path), () =>
         createHash('sha256')

@@ -1,8 +1,9 @@
 // Which repository the input itself lies in.
 import { existsSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { dirname, join } from 'node:path';
 import { unique } from '../../core/manifest/collections';
 import type { Checkouts } from '../../model/sources/checkout';
+import { cleanPath } from '../../model/sources/paths';
 import { checkoutsOf, finderOf, findersFor, type RepoOption, type RepositoryFinder } from '../git/checkouts';
 import { Git } from '../git/git';
 import { Repository } from '../git/repository';
@@ -31,7 +32,7 @@ export function checkoutsFor(input: Input, options: readonly RepoOption[], env: 
  */
 export function urlsOf(top: string, git: Git, { outputs }: Input): string[] {
   const recorded = outputs.flatMap(({ root, record: { repository } }) => {
-    const isInPlace = repository && (pathBelow(top, root) || '.') === posix.join('.', repository.path ?? '', '.');
+    const isInPlace = repository && (pathBelow(top, root) || '.') === cleanPath(repository.path ?? '');
     return isInPlace ? repository.url : [];
   });
   return [...git.remoteUrls(), ...recorded];

@@ -5,7 +5,7 @@ import { realPathOf } from '../../core/manifest/resource';
 import { Fleet, type FleetOptions } from '../../model/fleet/fleet';
 import { type ToolFiles } from '../../model/fleet/tool-files';
 import type { Versions } from '../../model/fleet/versions';
-import { foldersAbove } from '../../model/sources/checkout';
+import { foldersAbove } from '../../model/sources/paths';
 import { kustomizationIn } from '../files/kustomization';
 import { readText } from '../files/read-text';
 import type { Input } from './index';

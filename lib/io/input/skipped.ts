@@ -6,7 +6,7 @@ import { parseJson } from '../../core/manifest/json';
 import { slipIn } from '../../core/manifest/json-slips';
 import { looksLikeManifest, type OtherDocument } from '../../core/yaml/manifests';
 import type { YamlError } from '../../core/yaml/reader';
-import { foldersAbove } from '../../model/sources/checkout';
+import { foldersAbove } from '../../model/sources/paths';
 import { kustomizationIn } from '../files/kustomization';
 
 /** A file, or one document of it, whose objects are not in the input. */

@@ -21,7 +21,8 @@ import { apiVersionsOf, withKinds } from '../../model/render/kubernetes';
 import type { Place } from '../../model/render/paths';
 import { type DiscoverRule, discoverRulesIn, discoverRulesInValues } from '../../model/render/plugins';
 import type { Target } from '../../model/render/variables';
-import { type Checkout, type Checkouts, foldersAbove } from '../../model/sources/checkout';
+import type { Checkout, Checkouts } from '../../model/sources/checkout';
+import { foldersAbove } from '../../model/sources/paths';
 import { repositoryKey } from '../../model/sources/repository-url';
 import { folderOf, isFromGit, repoUrlOf, revisionOf } from '../../model/sources/source';
 import { workingTree } from '../git/working-tree';
@@ -41,6 +42,7 @@ export class ArgoCdInstance {
   readonly discoverRules: readonly DiscoverRule[];
   /** Argo CD has Helm 4 since 3.5. */
   readonly helmMajor: number;
+  readonly tracksByLabel: boolean;
   /** Equal for two fleets whose settings render alike. */
   readonly key: string;
   private readonly settings: readonly Settings[];
@@ -78,8 +80,15 @@ export class ArgoCdInstance {
       ...chartValuesIn(fleet, 'argo-cd').flatMap(({ values }) => discoverRulesInValues(values)),
       ...(facts.discoverRules ?? []),
     ];
+    this.tracksByLabel = this.values('application.resourceTrackingMethod').includes('label');
     const tools = (['helm', 'kustomize', 'jsonnet'] as const).map((tool) => this.enables(tool));
-    this.key = JSON.stringify([this.buildOptions, this.valueFileSchemes, tools, this.discoverRules]);
+    this.key = JSON.stringify([
+      this.buildOptions,
+      this.valueFileSchemes,
+      tools,
+      this.discoverRules,
+      this.tracksByLabel,
+    ]);
   }
 
   enables(tool: 'helm' | 'kustomize' | 'jsonnet'): boolean {

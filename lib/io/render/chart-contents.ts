@@ -4,6 +4,7 @@ import { urlsInSchema } from '../../model/render/schema-refs';
 import { Unresolved } from '../../model/sources/errors';
 import { type ChartOutline, outlineOf, randomCallsIn } from '../../model/values/chart';
 import { filesInArchive } from '../files/archive';
+import { decodeText } from '../files/read-text';
 import { bytesOf, type Stage } from './stage';
 
 /** Helm's own limit for an unpacked chart. */
@@ -28,7 +29,7 @@ export function contentsOf(stage: Stage): ChartContents {
   const [reads, asked, quoted] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const [name, bytes] of unpacked(stage)) {
     if (name.endsWith('values.schema.json')) {
-      for (const url of urlsInSchema(bytes().toString())) schemaUrls.add(url);
+      for (const url of urlsInSchema(decodeText(bytes()))) schemaUrls.add(url);
     } else if (/(^|\/)templates\//.test(name) || !/(^|\/)crds\/|\.md$/.test(name)) {
       const text = bytes().toString('latin1');
       for (const [, has] of text.matchAll(/\.APIVersions\b(\.Has\b)?/g)) reads.add(has ? 'named' : 'all');
@@ -52,10 +53,7 @@ export function contentsOf(stage: Stage): ChartContents {
 }
 
 export function outlineIn(stage: Stage): ChartOutline {
-  // The decoder drops a byte-order mark, as Helm does.
-  return outlineOf(
-    new Map([...unpacked(stage)].map(([name, bytes]) => [name, () => new TextDecoder().decode(bytes())])),
-  );
+  return outlineOf(new Map([...unpacked(stage)].map(([name, bytes]) => [name, () => decodeText(bytes())])));
 }
 
 /** The files of a chart by their paths, with those of each archive in its place. */

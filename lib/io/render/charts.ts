@@ -7,7 +7,7 @@ import { highestMatch } from '../../model/sources/versions';
 import { lastingScratch } from '../files/scratch';
 import { type ChartContents, contentsOf } from './chart-contents';
 import type { Downloads } from './downloads';
-import { bytesOf, Stage } from './stage';
+import { Stage, textOf } from './stage';
 import type { Tools } from './tools';
 
 /** A chart with its dependencies, ready for Helm. */
@@ -58,7 +58,7 @@ export class Charts {
       metadata: metadataOf(place),
       digest: stage.digest(),
       contents: once(() => contentsOf(stage)),
-      defaults: once(() => bytesOf(stage.files.get('values.yaml') ?? '').toString()),
+      defaults: once(() => textOf(stage.files.get('values.yaml'))),
       folder: once(() => this.write(stage, folders)),
     };
   }

@@ -11,7 +11,8 @@ import { apiVersionsSeenBy } from './chart-contents';
 import type { Job, SourceResult } from './job';
 import { whyUnvalidated } from './schemas';
 import { suspectValuesIn, withoutComments, withoutSecretsOf } from './secret-values';
-import { bytesOf, Stage } from './stage';
+import { Stage, textOf } from './stage';
+import { withSyntaxFault } from './syntax-faults';
 
 export async function renderHelm(job: Job): Promise<SourceResult> {
   const { source, place, target, substitute, argoCd, tools, downloads } = job;
@@ -35,7 +36,7 @@ export async function renderHelm(job: Job): Promise<SourceResult> {
   for (const file of valueFiles) files.values.push(await add(file));
   for (const { name, file } of fileParameters) files.parameters.push({ name, file: await add(file) });
   const parameters = files.parameters.map(({ name, file }) => ({
-    [name]: bytesOf(given.files.get(file) ?? '').toString(),
+    [name]: textOf(given.files.get(file)),
   }));
   const inline = inlineValuesOf(source);
   if (inline) given.add('inline-values', inline);
@@ -55,16 +56,17 @@ export async function renderHelm(job: Job): Promise<SourceResult> {
     const folder = await chart.folder();
     const named = (text: string): string =>
       withoutSecretsOf(
-        [
-          ...[...values.files.values(), chart.defaults()].map((each) => withoutComments(bytesOf(each).toString())),
-          ...parameters,
-        ],
+        [...[...values.files.values(), chart.defaults()].map((each) => withoutComments(textOf(each))), ...parameters],
         text,
       )
         .replaceAll(folder, () => place.path)
         .replace(/given-file-\d+/g, (name) => names.get(name) ?? name);
     const command = ['template', folder, ...args, ...(gap ? ['--skip-schema-validation'] : [])];
-    const output = await tools.inTurn(() => given.use((cwd) => tools.run('helm', command, cwd, named)));
+    const output = await tools
+      .inTurn(() => given.use((cwd) => tools.run('helm', command, cwd, named)))
+      .catch((error: unknown) => {
+        throw withSyntaxFault(error, chart.stage, given);
+      });
     return { objects: job.objectsIn(output), gaps: gap ? [gap] : [] };
   });
 
@@ -74,7 +76,7 @@ export async function renderHelm(job: Job): Promise<SourceResult> {
   };
   // The defaults of a published chart are no secret.
   const defaults = source.chart ? [] : [chart.defaults()];
-  const textOf = (name: string): string => bytesOf(given.files.get(name) ?? '').toString();
+  const texts = files.values.map((name) => textOf(given.files.get(name)));
   return {
     objects: objects.map((each) => ({ ...each, file: fileOf(each.template) })),
     gaps,
@@ -83,9 +85,9 @@ export async function renderHelm(job: Job): Promise<SourceResult> {
     askedApiVersions: chart.contents().askedApiVersions,
     randomCalls: [
       ...chart.contents().randomCalls,
-      ...[...values.files.values()].flatMap((content) => randomCallsIn(bytesOf(content).toString())),
+      ...[...values.files.values()].flatMap((content) => randomCallsIn(textOf(content))),
     ],
-    values: [...[...defaults, ...files.values.map(textOf)].map(suspectValuesIn), ...parameters],
+    values: [...[...defaults, ...texts].map(suspectValuesIn), ...parameters],
   };
 }
 

@@ -17,8 +17,9 @@ import {
 } from '../../model/render/kustomization';
 import type { BuildOptions } from '../../model/render/kustomize';
 import { joinInside, kindAt, type Place, realPathIn, refuseLinksOutside } from '../../model/render/paths';
-import { type Checkout, foldersAbove } from '../../model/sources/checkout';
+import type { Checkout } from '../../model/sources/checkout';
 import { RenderFailure, Unresolved } from '../../model/sources/errors';
+import { foldersAbove } from '../../model/sources/paths';
 import { KUSTOMIZATION_FILES } from '../../model/sources/source-type';
 import { stageOf } from './charts';
 import type { Job } from './job';
@@ -237,7 +238,7 @@ function outside(text: string, root: Place): Unresolved {
 
 function documentsIn({ checkout, path }: Place): JsonMap[] {
   try {
-    return parseYamlDocuments(checkout.read(path))
+    return parseYamlDocuments(checkout.read(path), { allowsTabs: true })
       .flatMap(({ value }) => value)
       .map((value) => mapAt(value));
   } catch (error) {
@@ -248,7 +249,7 @@ function documentsIn({ checkout, path }: Place): JsonMap[] {
 function inlineDocumentsIn(text: string): JsonMap[] {
   try {
     return /[:{]/.test(text)
-      ? parseYamlDocuments(text)
+      ? parseYamlDocuments(text, { allowsTabs: true })
           .flatMap(({ value }) => value)
           .filter(isMap)
       : [];

@@ -10,7 +10,8 @@ import type { Job, SourceResult } from './job';
 import { KustomizationStage } from './kustomization-stage';
 import { whyUnvalidated } from './schemas';
 import { valuesAmong, withoutSecretsOf } from './secret-values';
-import { bytesOf, Stage } from './stage';
+import { Stage, textOf } from './stage';
+import { withSyntaxFault } from './syntax-faults';
 
 export async function renderKustomize(job: Job): Promise<SourceResult> {
   const { source, target, argoCd, tools } = job;
@@ -54,17 +55,21 @@ export async function renderKustomize(job: Job): Promise<SourceResult> {
     const urls = contents.flatMap(({ schemaUrls }) => schemaUrls);
     const gap = await whyUnvalidated(urls, job.downloads);
     if (gap) withoutSchemas(staged, gap);
-    const output = await tools.inTurn(() =>
-      stage.use(async (top) => {
-        const named = (text: string): string =>
-          withoutSecretsOf(valuesIn(stage), text)
-            .replaceAll(`${top}/repository-0/`, '')
-            .replaceAll(`${top}/repository-0`, '.')
-            .replaceAll(`${top}/`, '');
-        for (const edit of edits) await tools.run('kustomize', edit, join(top, folder), named);
-        return tools.run('kustomize', ['build', join(top, folder), ...args], top, named, env);
-      }),
-    );
+    const output = await tools
+      .inTurn(() =>
+        stage.use(async (top) => {
+          const named = (text: string): string =>
+            withoutSecretsOf(valuesIn(stage), text)
+              .replaceAll(`${top}/repository-0/`, '')
+              .replaceAll(`${top}/repository-0`, '.')
+              .replaceAll(`${top}/`, '');
+          for (const edit of edits) await tools.run('kustomize', edit, join(top, folder), named);
+          return tools.run('kustomize', ['build', join(top, folder), ...args], top, named, env);
+        }),
+      )
+      .catch((error: unknown) => {
+        throw withSyntaxFault(error, stage);
+      });
     return { objects: job.objectsIn(output), gaps: gap ? [gap] : [] };
   });
   return {
@@ -78,7 +83,7 @@ export async function renderKustomize(job: Job): Promise<SourceResult> {
 }
 
 function valuesIn({ files }: Stage): Json[] {
-  return valuesAmong(files.keys(), (name) => bytesOf(files.get(name) ?? '').toString());
+  return valuesAmong(files.keys(), (name) => textOf(files.get(name)));
 }
 
 function assumedOptions({ charts, leavesRoot }: KustomizationStage, { note }: Job): string {

@@ -7,6 +7,7 @@ import { placeholderIn } from '../../core/secrets/placeholder';
 import type { Fleet } from '../../model/fleet/fleet';
 import type { RenderedSource, Rendering } from '../../model/fleet/rendering';
 import { DEFAULT_KUBE_VERSION } from '../../model/kubernetes/api-versions';
+import { requireTextAnnotations } from '../../model/render/objects';
 import { toolFor, withOverrides } from '../../model/render/overrides';
 import { realPathIn } from '../../model/render/paths';
 import { substituteFor } from '../../model/render/variables';
@@ -179,6 +180,7 @@ export class Renderer {
       note: (text) => this.notes.add(text),
     };
     const { objects, gaps = [], chart, ...traits } = await RENDERERS[type](job);
+    if (!argoCd.tracksByLabel) objects.forEach(requireTextAnnotations);
     onJob?.(job, index);
     if (chart && !argoCd.versionOf(cluster).isKnown && !textAt(source, 'helm', 'kubeVersion')) {
       this.notes.add(

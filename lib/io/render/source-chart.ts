@@ -10,7 +10,7 @@ import { outlineIn } from './chart-contents';
 import type { Chart } from './charts';
 import { renderHelm } from './helm';
 import type { Job } from './job';
-import { bytesOf } from './stage';
+import { textOf } from './stage';
 import { layerInFile, type PlacedLayer, type Subject } from './value-trials';
 
 const outlines = new WeakMap<Chart, ChartOutline>();
@@ -49,7 +49,7 @@ async function layersOf(
   const layers = wraps ? [{ ...layerInFile(own, ['path'], given), isOwnFile: true }] : new Array<PlacedLayer>();
   for (const file of valueFilesOf(source, { place, lenders, schemes: argoCd.valueFileSchemes, substitute })) {
     if ('url' in file)
-      layers.push({ ...layerInText(bytesOf(await downloads.file(file.url)).toString(), file.field), isForeign: true });
+      layers.push({ ...layerInText(textOf(await downloads.file(file.url)), file.field), isForeign: true });
     else if (!wraps || file.checkout !== own.checkout || file.path !== own.path)
       layers.push(layerInFile(file, file.field, given));
   }

@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { type Place, realPathIn } from '../../model/render/paths';
 import { Unresolved } from '../../model/sources/errors';
-import { systemErrorOf } from '../files/read-text';
+import { decodeText, systemErrorOf } from '../files/read-text';
 import { lastingScratch } from '../files/scratch';
 
 export type Content = Place | string;
@@ -76,6 +76,10 @@ export class Stage {
 
 export function bytesOf(content: Content): Buffer {
   return typeof content === 'string' ? Buffer.from(content) : readFileSync(join(content.checkout.root, content.path));
+}
+
+export function textOf(content: Content = ''): string {
+  return decodeText(bytesOf(content));
 }
 
 export function digestOf(value: unknown): string {

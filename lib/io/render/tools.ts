@@ -110,6 +110,8 @@ function complaintIn(stderr: string): string {
     .slice(Math.max(stderr.search(/^Error: /m), 0))
     .replace(/^Error: |^Use --debug flag.*/gm, '')
     .replace(/ ?--api-versions \S+/g, '')
+    // Kustomize quotes the line of an env file, which may be a secret, as text and as bytes.
+    .replace(/line \[[^\]]*\] has invalid utf8 bytes[^]*/, 'a line is in another encoding. Save the file as UTF-8.')
     .replace(/\s+/g, ' ')
     .trim();
   const half = LONGEST_MESSAGE / 2;

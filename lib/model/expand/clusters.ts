@@ -31,10 +31,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The cluster Secrets that the hub will have: plain ones, those that operators make, and those declared elsewhere. */
 export function clusterSecretsIn(resources: readonly Resource[], externalNames: readonly string[]): ClusterSecret[] {
-  const secrets = resources
-    .filter(({ folder }) => folder.cluster === HUB)
-    .map(clusterSecretOf)
-    .filter((secret) => secret !== undefined);
+  const secrets = resources.map(clusterSecretOf).filter((secret) => secret !== undefined);
   const known = new Set([HUB, ...secrets.map(({ fields }) => fields?.name)]);
   const external = externalNames.filter((name) => !known.has(name));
   return [...secrets, ...external.map((name) => ({ description: `Cluster "${name}"`, annotations: {} }))];
@@ -47,9 +44,10 @@ export function clusterSecretsFor(set: Resource, secrets: readonly ClusterSecret
   return secrets.map((each) => (each.namespace && each.namespace !== own ? { ...each, isElsewhere: true } : each));
 }
 
-function clusterSecretOf({ object, groupKind, ref, origin }: Resource): ClusterSecret | undefined {
+/** Undefined for an object that gives the hub no cluster Secret. */
+export function clusterSecretOf({ object, groupKind, ref, origin, folder }: Resource): ClusterSecret | undefined {
   const templatePath = SECRET_TEMPLATES.get(groupKind);
-  if (groupKind !== 'Secret' && !templatePath) return undefined;
+  if ((groupKind !== 'Secret' && !templatePath) || folder.cluster !== HUB) return undefined;
   const template = templatePath && valueAt(object, ...templatePath);
   // Without a template, External Secrets copies the metadata of its own object.
   const metadata = valueAt(template ?? (groupKind.startsWith('Sealed') ? null : object), 'metadata');

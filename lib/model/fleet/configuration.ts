@@ -1,6 +1,6 @@
 import { APP_PROJECT, APPLICATION, APPLICATION_SET, hasSecretType } from '../../core/manifest/argocd';
 import type { Resource } from '../../core/manifest/resource';
-import { clusterSecretsIn } from '../expand/clusters';
+import { clusterSecretOf } from '../expand/clusters';
 
 const KINDS = [APPLICATION, APPLICATION_SET, APP_PROJECT, 'ArgoCD.argoproj.io'];
 
@@ -8,5 +8,5 @@ const KINDS = [APPLICATION, APPLICATION_SET, APP_PROJECT, 'ArgoCD.argoproj.io'];
 export function configuresArgoCd(resource: Resource): boolean {
   const { groupKind, ref } = resource;
   if (groupKind === 'ConfigMap') return ref.name === 'argocd-cm';
-  return KINDS.includes(groupKind) || hasSecretType(resource) || clusterSecretsIn([resource], []).length > 0;
+  return KINDS.includes(groupKind) || hasSecretType(resource) || clusterSecretOf(resource) !== undefined;
 }

@@ -1,7 +1,7 @@
 import { annotationOf, APPLICATION_SET, applicationSpecOf } from '../../core/manifest/argocd';
 import { mapAt, textAt } from '../../core/manifest/json';
 import { realPathOf, type Resource } from '../../core/manifest/resource';
-import { foldersAbove } from '../sources/checkout';
+import { foldersAbove } from '../sources/paths';
 import { sourcesOf } from '../sources/source';
 import type { Kustomize } from './kustomize';
 import { type ToolFiles } from './tool-files';

@@ -4,7 +4,7 @@ import { APPLICATION, applicationSpecOf } from '../../core/manifest/argocd';
 import { groupBy } from '../../core/manifest/collections';
 import { type Json, type JsonMap, listAt, mapAt, textAt } from '../../core/manifest/json';
 import { realPathOf, type Resource } from '../../core/manifest/resource';
-import { foldersAbove } from '../sources/checkout';
+import { foldersAbove } from '../sources/paths';
 import { sourcesOf } from '../sources/source';
 import { type ToolFiles } from './tool-files';
 

@@ -2,7 +2,7 @@
 import { fingerprintOf } from '../../core/compare/equal';
 import { groupBy } from '../../core/manifest/collections';
 import { isSynthesized, realPathOf, type Resource } from '../../core/manifest/resource';
-import { foldersAbove } from '../sources/checkout';
+import { foldersAbove } from '../sources/paths';
 import { configuresArgoCd } from './configuration';
 import type { Fleet } from './fleet';
 import type { Rendering } from './rendering';

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { isMap, type Json, type JsonMap, listAt, mapAt, textAt } from '../../core/manifest/json';
-import { parseYamlValue, YamlError } from '../../core/yaml/reader';
+import { YamlError } from '../../core/yaml/reader';
 import { failure } from '../sources/errors';
 import { kindAt, type Place } from './paths';
 
@@ -81,11 +81,12 @@ function requireInSync(declared: readonly Json[], lock: JsonMap): void {
   );
 }
 
-/** A file that is not YAML counts as missing here, and Helm says what is wrong with it. */
+/** An empty file counts as missing, as in Helm. So does one that is not YAML, and Helm says what is wrong with it. */
 function mapIn({ checkout, path }: Place, name: string): JsonMap | undefined {
   const file = posix.join(path, name);
   try {
-    return kindAt(checkout, file) === 'file' ? mapAt(parseYamlValue(checkout.read(file))) : undefined;
+    const value = kindAt(checkout, file) === 'file' ? checkout.readYaml(file) : null;
+    return value === null ? undefined : mapAt(value);
   } catch (error) {
     if (error instanceof YamlError) return undefined;
     throw error;

@@ -1,8 +1,8 @@
 import { type JsonMap, parseJson, valueAt } from '../../core/manifest/json';
 import { slipIn } from '../../core/manifest/json-slips';
 import type { ParsedText } from '../../core/yaml/reader';
-import { pathFrom } from '../sources/checkout';
 import { failure } from '../sources/errors';
+import { pathFrom } from '../sources/paths';
 import { directoryReads } from '../sources/source-type';
 import { decode, faultOf, holdsObject, isObject, type RenderedObject, unpacked } from './objects';
 import { inWalkOrder, kindAt, type Place, realPathIn, requireSubmodulesAt } from './paths';

@@ -73,29 +73,23 @@ export function unpacked(rendered: RenderedObject): RenderedObject[] {
   const { object, lineOf } = rendered;
   const { items, apiVersion = '' } = object;
   if (items === null && !('spec' in object) && !('status' in object)) return [];
-  if (!Array.isArray(items)) return [withTextAnnotations(rendered)];
+  if (!Array.isArray(items)) return [rendered];
   return items.map((item, index) => {
     if (!isMap(item)) throw new RenderFailure('items member is not an object');
     const lineInItem = lineOf && ((pointer: string): number => lineOf(`/items/${index}${pointer}`));
     const type = item.kind || item.apiVersion ? {} : { apiVersion, kind: textAt(object, 'kind')?.replace(/List$/, '') };
-    return withTextAnnotations({
-      ...rendered,
-      object: Object.assign({}, item, type),
-      line: lineInItem?.(''),
-      lineOf: lineInItem,
-    });
+    return { ...rendered, object: Object.assign({}, item, type), line: lineInItem?.(''), lineOf: lineInItem };
   });
 }
 
 /** Argo CD reads the annotations as text, to add the one that tracks the object. */
-function withTextAnnotations(rendered: RenderedObject): RenderedObject {
-  const { object } = rendered;
+export function requireTextAnnotations({ object }: RenderedObject): void {
   const annotations = Object.entries(mapAt(object, 'metadata', 'annotations'));
-  const [key] = annotations.find(([, value]) => value !== null && typeof value !== 'string') ?? [];
-  if (key === undefined || object.kind === 'CustomResourceDefinition') return rendered;
+  const [key, value] = annotations.find(([, each]) => typeof each !== 'string') ?? [];
+  if (key === undefined || object.kind === 'CustomResourceDefinition') return;
   const name = `${textAt(object, 'kind') ?? ''} ${textAt(object, 'metadata', 'name') ?? ''}`;
   throw Object.assign(
     new RenderFailure(`failed to set app instance tracking info on ${name}: the annotation ${key} is not a string`),
-    { fix: 'Quote its value.' },
+    { fix: value === null ? 'Give it a value, or "" for none.' : 'Quote its value.' },
   );
 }

@@ -1,7 +1,7 @@
 // The source that Argo CD renders: after its override files, and with the tool chosen.
 import { posix } from 'node:path';
 import { isMap, type Json, type JsonMap, mapAt, valueAt } from '../../core/manifest/json';
-import { parseYamlValue, YamlError } from '../../core/yaml/reader';
+import { YamlError } from '../../core/yaml/reader';
 import { failure } from '../sources/errors';
 import { hasOptions } from '../sources/source';
 import { KUSTOMIZATION_FILES, type SourceType } from '../sources/source-type';
@@ -22,7 +22,7 @@ export function withOverrides(given: JsonMap, { checkout, path: folder }: Place,
   for (const name of ['.argocd-source.yaml', `.argocd-source-${instanceName}.yaml`]) {
     const file = posix.join(folder, name);
     if (kindAt(checkout, file) !== 'file') continue;
-    const patch = patchIn(checkout.read(file), file);
+    const patch = patchIn({ checkout, path: file });
     // Argo CD decodes the result over the source that it has, so a null removes nothing.
     source = merged(
       source,
@@ -62,15 +62,15 @@ function isBlank(option: string, value: Json): boolean {
   return option === 'jsonnet' && !hasOptions(value);
 }
 
-function patchIn(text: string, file: string): JsonMap {
+function patchIn({ checkout, path: file }: Place): JsonMap {
   try {
-    const patch = parseYamlValue(text);
-    if (patch === null || isMap(patch)) return mapAt(patch);
+    const patch = checkout.readYaml(file);
+    if (isMap(patch)) return patch;
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
     throw failure(['path'], `${file}:${error.line}: ${error.message}`, 'Mend the override file.');
   }
-  throw failure(['path'], `${file} is not a map.`, "Write it as a source's fields.");
+  throw failure(['path'], `${file} is empty, or is not a map.`, "Write it as a source's fields, or remove it.");
 }
 
 function merged(base: JsonMap, patch: JsonMap): JsonMap {

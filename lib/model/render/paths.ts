@@ -1,9 +1,10 @@
 // Paths in a checkout as a tool sees them: through links, and into submodules.
 import { posix } from 'node:path';
 import { type Json, textAt } from '../../core/manifest/json';
-import { type Checkout, pathFrom } from '../sources/checkout';
+import type { Checkout } from '../sources/checkout';
 import { failure, RenderFailure, Unresolved } from '../sources/errors';
 import { globMatches } from '../sources/glob';
+import { pathFrom } from '../sources/paths';
 
 /** A file or a folder of a checkout. */
 export interface Place {

@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
-import type { JsonMap } from '../../core/manifest/json';
+import type { Json, JsonMap } from '../../core/manifest/json';
+import { parseYamlValue, YamlError } from '../../core/yaml/reader';
+import { cleanPath, foldersAbove } from './paths';
 import { candidatesFor, fileMatcher, normalizePathspec } from './pathspec';
 import { isFromGit, repoUrlOf, revisionOf } from './source';
 
@@ -35,6 +37,7 @@ export interface TreeReader {
   list(): Tree;
   read(path: string): string;
   digest(path: string): string;
+  isUtf8?(path: string): boolean;
   commit?(): string | undefined;
 }
 
@@ -67,14 +70,14 @@ export class Checkout {
 
   /** The files, links and submodules at or below a path. */
   entriesAt(path: string): string[] {
-    const clean = posix.join('.', path, '.');
+    const clean = cleanPath(path);
     const overlaps = (other: string): boolean =>
       clean === '.' || `${other}/`.startsWith(`${clean}/`) || clean.startsWith(`${other}/`);
     return [...this.glob(clean.replace(/[*?[\\]/g, '\\$&')), ...[...this.submodules.keys()].filter(overlaps)];
   }
 
   hasFile(path: string): boolean {
-    return (this.lazy.files ??= new Set(this.tree.files)).has(posix.join(path, '.'));
+    return (this.lazy.files ??= new Set(this.tree.files)).has(cleanPath(path));
   }
 
   /** The files and links below a folder, sorted, with those inside submodules. */
@@ -109,20 +112,21 @@ export class Checkout {
   }
 
   hasFolder(path: string): boolean {
-    return this.allFolders.has(posix.join(path, '.'));
+    return this.allFolders.has(cleanPath(path));
   }
 
   /** False for a path at or below a link or a submodule, whose content is not known. */
   lacks(path: string): boolean {
-    const clean = posix.join(path, '.');
+    const clean = cleanPath(path);
     const isListed = (step: string): boolean => this.hasFile(step) || this.submodules.has(step);
     return !this.hasFolder(clean) && ![clean, ...foldersAbove(clean)].some(isListed);
   }
 
   /** Where a path leads, if it is a link or lies below one. */
   targetOf(path: string): string | undefined {
+    if (!this.tree.links?.size) return undefined;
     const link = [path, ...foldersAbove(path)].find((step) => this.tree.links?.has(step));
-    const target = link === undefined ? undefined : this.tree.links?.get(link)?.target;
+    const target = link === undefined ? undefined : this.tree.links.get(link)?.target;
     return target && posix.join(target, path.slice(link?.length));
   }
 
@@ -134,6 +138,18 @@ export class Checkout {
   /** The text of a file that has no fault. Links are followed. */
   read(path: string): string {
     return this.reader.read(path);
+  }
+
+  /**
+   * The value of a file that go-yaml gets byte for byte. Only in plain manifests does Argo CD replace what is not UTF-8.
+   * @throws YamlError
+   */
+  readYaml(path: string): Json {
+    const text = this.read(path);
+    const replaced = text.indexOf('\uFFFD');
+    if (replaced < 0 || this.reader.isUtf8?.(path)) return parseYamlValue(text);
+    const line = text.slice(0, replaced).split(/\r\n?|\n/).length;
+    throw new YamlError('The text has a character in another encoding. Save the file as UTF-8.', line);
   }
 
   /** Equal for two entries if their bytes, their targets or their commits are. */
@@ -169,16 +185,4 @@ export function checkoutOf(source: JsonMap, checkouts: Checkouts): Checkout | un
 /** The tree that was given for a source's repository, whichever revision the source names. */
 export function givenCheckoutOf(source: JsonMap, checkouts: Checkouts): Checkout | undefined {
   return isFromGit(source) ? checkouts(repoUrlOf(source)) : undefined;
-}
-
-/** For a clean path below a clean folder. `posix.relative` would resolve both, which is slow. */
-export function pathFrom(folder: string, path: string): string {
-  return folder === '.' ? path : path.slice(folder.length + 1);
-}
-
-/** The folders above a path, nearest first. */
-export function foldersAbove(path: string): string[] {
-  const folders: string[] = [];
-  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) folders.push(path.slice(0, end));
-  return folders;
 }

@@ -2,9 +2,10 @@
 import { posix } from 'node:path';
 import { type Json, type JsonMap, listAt, textAt, textsIn } from '../../core/manifest/json';
 import { parseYamlDocuments, YamlError } from '../../core/yaml/reader';
-import { type Checkout, foldersAbove } from './checkout';
+import type { Checkout } from './checkout';
 import { helmFilesOf } from './helm-files';
 import { jsonnetImportsIn } from './jsonnet-imports';
+import { cleanPath, foldersAbove, pathFrom } from './paths';
 import { hostAndPathOf } from './repository-url';
 import { folderOf, repoUrlOf, type Source, type SpecField } from './source';
 import { directoryReads, KUSTOMIZATION_FILES, sourceTypeOf } from './source-type';
@@ -54,16 +55,16 @@ export function hasOpaquePlugin(source: JsonMap): boolean {
   return Boolean(source.plugin) && !/vault|avp/.test(textAt(source, 'plugin', 'name') ?? '');
 }
 
-const known = new WeakMap<Checkout, Map<string, Gathered>>();
+const known = new WeakMap<Checkout, { answers: Map<string, Gathered>; documents: Map<string, Json[]> }>();
 
 /** Thousands of Applications may have the same source. */
 function gathered(checkout: Checkout, url: string, key: Json, gather: (files: Gatherer) => void): Gathered {
-  const answers = known.get(checkout) ?? new Map<string, Gathered>();
-  known.set(checkout, answers);
+  const { answers = new Map<string, Gathered>(), documents = new Map<string, Json[]>() } = known.get(checkout) ?? {};
+  known.set(checkout, { answers, documents });
   const question = JSON.stringify(key);
   let answer = answers.get(question);
   if (!answer) {
-    const gatherer = new Gatherer(checkout, url);
+    const gatherer = new Gatherer(checkout, url, documents);
     gather(gatherer);
     answers.set(question, (answer = gatherer.finish()));
   }
@@ -78,6 +79,8 @@ class Gatherer {
   constructor(
     private readonly checkout: Checkout,
     private readonly url: string,
+    /** By file, for all the sources of a checkout, since many overlays have one base. */
+    private readonly documents: Map<string, Json[]>,
   ) {}
 
   finish(): Gathered {
@@ -98,7 +101,7 @@ class Gatherer {
     const folder = this.real(folderOf(given));
     const source: JsonMap = { ...given, path: folder };
     const below = this.checkout.entriesAt(folder);
-    const overrides = below.filter((path) => OVERRIDE_FILE.test(posix.relative(folder, path)));
+    const overrides = below.filter((path) => OVERRIDE_FILE.test(pathFrom(folder, path)));
     // An override may choose another tool, and a plugin may run any.
     if (overrides.length > 0 || source.plugin) {
       for (const settings of [source.plugin, ...overrides.flatMap((path) => this.documentsIn(path))]) {
@@ -121,7 +124,7 @@ class Gatherer {
     const libraries = listAt(source, 'directory', 'jsonnet', 'libs').flatMap((each) => textAt(each) ?? []);
     for (const path of below) {
       const isSubmodule = !this.checkout.hasFile(path);
-      if (isSubmodule || directoryReads(source, posix.relative(folder, path))) {
+      if (isSubmodule || directoryReads(source, pathFrom(folder, path))) {
         if (path.endsWith('.jsonnet')) this.addJsonnet(path, [folder, ...libraries]);
         else this.add(path);
       }
@@ -197,7 +200,7 @@ class Gatherer {
         if (word === '' || word.length > 1024) continue;
         const path = this.real(posix.join(word.startsWith('/') ? '.' : folder, word, '.'));
         if (path === folder || this.checkout.lacks(path)) continue;
-        if (KUSTOMIZATION_FILES.some((name) => this.checkout.hasFile(posix.join(path, name)))) {
+        if (KUSTOMIZATION_FILES.some((name) => this.checkout.hasFile(`${path}/${name}`))) {
           this.addKustomization(path);
         } else if (!this.checkout.hasFolder(path)) {
           this.add(path);
@@ -220,7 +223,7 @@ class Gatherer {
 
   /** A link on the way counts too, since it may be pointed elsewhere. */
   private real(path: string): string {
-    const clean = posix.join('.', path, '.');
+    const clean = cleanPath(path);
     const target = this.checkout.targetOf(clean);
     if (target === undefined) return clean;
     for (const step of [clean, ...foldersAbove(clean)]) if (this.checkout.hasFile(step)) this.entries.add(step);
@@ -233,7 +236,10 @@ class Gatherer {
   }
 
   private documentsIn(path: string): Json[] {
-    return documentsOf(this.textOf(path));
+    const file = this.real(path);
+    const documents = this.documents.get(file) ?? documentsOf(this.textOf(file));
+    this.documents.set(file, documents);
+    return documents;
   }
 
   private isNew(key: string): boolean {
@@ -249,7 +255,7 @@ function literalFolderOf(pattern: string): string {
 /** A file that is not YAML makes the tool fail before it reads another. */
 function documentsOf(text: string): Json[] {
   try {
-    return parseYamlDocuments(text).map(({ value }) => value);
+    return parseYamlDocuments(text, { allowsTabs: true }).map(({ value }) => value);
   } catch (error) {
     if (error instanceof YamlError) return [];
     throw error;

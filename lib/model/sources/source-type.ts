@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { type JsonMap, textAt, valueAt } from '../../core/manifest/json';
 import type { Checkout } from './checkout';
 import { globMatches } from './glob';
@@ -13,7 +12,7 @@ export function sourceTypeOf(source: JsonMap, checkout: Checkout | undefined): S
   if (valueAt(source, 'plugin')) return 'plugin';
   const explicit = (['kustomize', 'helm', 'directory'] as const).find((type) => hasOptions(source[type]));
   if (explicit) return explicit;
-  const has = (name: string): boolean => checkout?.hasFile(posix.join(folderOf(source), name)) ?? false;
+  const has = (name: string): boolean => checkout?.hasFile(`${folderOf(source)}/${name}`) ?? false;
   if (KUSTOMIZATION_FILES.some(has)) return 'kustomize';
   return source.chart || has('Chart.yaml') ? 'helm' : 'directory';
 }

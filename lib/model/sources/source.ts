@@ -1,7 +1,7 @@
 // Which sources Argo CD reads from an Application's spec, and which of them yield manifests.
-import { posix } from 'node:path';
 import { type Field, isMap, type Json, type JsonMap, type Path, textAt, valueAt } from '../../core/manifest/json';
 import type { Resource } from '../../core/manifest/resource';
+import { cleanPath } from './paths';
 
 export interface Source {
   readonly value: JsonMap;
@@ -46,7 +46,7 @@ export function revisionOf(source: JsonMap): string {
 
 /** From the top of its repository, which is `.`. */
 export function folderOf(source: JsonMap): string {
-  return source.chart ? '.' : posix.join('.', textAt(source, 'path') ?? '', '.');
+  return source.chart ? '.' : cleanPath(textAt(source, 'path') ?? '');
 }
 
 /** False for a chart of a Helm repository, and for an OCI artifact. */

@@ -35,6 +35,11 @@ describe('a file that a source may read', () => {
       {},
       { 'a/kustomization.yaml': 'generators: [g.yaml]', 'a/g.yaml': 'files: ["key=../env/x.yaml"]' },
     ],
+    [
+      "a transformer's file, below a tab that only Kustomize allows",
+      {},
+      { 'a/kustomization.yaml': 'transformers: [t.yaml]', 'a/t.yaml': '# a\n\t# b\npath: ../env/x.yaml' },
+    ],
     ['a remote base in this repository', {}, { 'a/kustomization.yaml': `resources: ["${REPO}//env?ref=main"]` }],
     ['an import', {}, { 'a/main.jsonnet': "import 'b.libsonnet'", 'a/b.libsonnet': 'importstr "../env/x.yaml"' }],
     ['an override', {}, { ...CHART, 'a/.argocd-source.yaml': 'helm: {valueFiles: [../env/x.yaml]}' }],

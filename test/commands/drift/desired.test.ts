@@ -120,6 +120,12 @@ test('an object with an owner is not extraneous, and a kind that cannot be liste
   });
 });
 
+test('an Application without a name does not track what nobody tracks', async () => {
+  const nameless = set('s', [{ list: { elements: [{}] } }], { name: '', spec: web.spec });
+  const objects = [live('a', { size: '1' }), map('untracked', {}, { namespace: 'web' })];
+  expect(await driftIn(repository(nameless), 'prod', objects)).toMatchObject({ objects: [] });
+});
+
 test('a secret of a value file is masked, under whatever name the chart writes it', async () => {
   const folder = folderWith({
     'apps.yaml': [cluster('prod'), web],

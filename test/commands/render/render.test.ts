@@ -8,13 +8,20 @@ import { loadInput } from '../../../lib/io/input';
 import { Renderer, renderFleet } from '../../../lib/io/render';
 import { tempDir } from '../../support/fleet';
 import { repositoryIn } from '../../support/git';
-import { cluster, folderWith, numbered, REPO, set } from '../../support/manifests';
+import { cluster, folderWith, list, numbered, REPO, set } from '../../support/manifests';
 import { app, configMap, render } from '../../support/rendering';
 import { runCli } from '../../support/run-cli';
 
 const SECRET = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' }, stringData: { password: 'hunter2-x9Q' } };
 const cli = (root: string, ...args: string[]) =>
   runCli(['render', join(root, 'apps'), '--repo', root, '--offline', ...args], { env: { XDG_CACHE_HOME: tempDir() } });
+
+function withTool(name: string, commands: string) {
+  const bin = tempDir();
+  const script = `#!/bin/sh\nif [ "$1" = version ]; then echo v3.19.0; else ${commands}; fi\n`;
+  writeFileSync(join(bin, name), script, { mode: 0o755 });
+  return { env: { PATH: bin } };
+}
 
 describe('a directory source', () => {
   test("reads files in Argo CD's order, by its options and its override files", async () => {
@@ -43,6 +50,8 @@ describe('a directory source', () => {
     [{ path: '/web' }, 'app path is absolute'],
     [{ path: 'json' }, `Failed to unmarshal "json/policy.json": Object 'Kind' is missing`],
     [{ path: 'comma' }, 'line 2 has a comma after the last item'],
+    [{ path: 'null' }, 'the annotation note is not a string'],
+    [{ path: 'override' }, 'override/.argocd-source.yaml is empty'],
     [{ path: 'late' }, 'Failed to unmarshal "late/a.yaml": line 4'],
     [{ path: 'web', helm: { skipCrds: true }, directory: { recurse: true } }, 'sources defined: Helm,Directory'],
     [{}, 'either source.path or source.chart is required'],
@@ -53,6 +62,8 @@ describe('a directory source', () => {
         'web/a.yaml': [configMap('a')],
         'json/policy.json': '{"Version": "1"}',
         'comma/a.json': '{"url": "https://a#b",\n"kind": "A",\n}',
+        'null/a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  annotations:\n    note:\n',
+        'override/.argocd-source.yaml': '# none yet\n',
         'late/a.yaml': 'apiVersion: v1\nkind: ConfigMap\n---\nstray: text\n',
       }),
     );
@@ -251,20 +262,88 @@ test('a checkout is known by its remote, and a tag is not read from the working 
   expect(stdout).toMatch(/^# Application argocd\/head \(.*apps.yaml:1\)\n---\n/);
 });
 
-test('masks a secret of a value file, under whatever name the chart writes it', async () => {
+test.each(['utf8', 'utf16le'] as const)('masks a secret of a value file in %s, under any name', async (encoding) => {
   const root = folderWith({
     'apps/a.yaml': [app('a', { path: 'chart', helm: { valueFiles: ['prod.yaml'] } })],
     'chart/Chart.yaml': 'apiVersion: v2\nname: chart\nversion: 1.0.0\n',
-    'chart/values.yaml': 'apiToken: hunter2-default\n',
-    'chart/prod.yaml': 'db: {password: hunter2-prod, host: db-main}\n',
   });
+  writeFileSync(join(root, 'chart/values.yaml'), '\uFEFFapiToken: hunter2-default\n', encoding);
+  writeFileSync(join(root, 'chart/prod.yaml'), '\uFEFFdb: {password: hunter2-prod, host: db-main}\n', encoding);
   const printed = JSON.stringify(configMap('a', { one: 'hunter2-default', two: 'hunter2-prod', three: 'db-main' }));
-  const bin = tempDir();
-  const script = `#!/bin/sh\nif [ "$1" = version ]; then echo v3.19.0; else echo '${printed}'; fi\n`;
-  writeFileSync(join(bin, 'helm'), script, { mode: 0o755 });
-  const { stdout } = await render(root, { env: { PATH: bin } });
+  const { stdout } = await render(root, withTool('helm', `echo '${printed}'`));
   expect(stdout).toContain('db-main');
   expect(stdout).not.toContain('hunter2');
+});
+
+describe('a file as people save it', () => {
+  const failing = (tool: string, complaint: string) => withTool(tool, `echo 'Error: ${complaint}' >&2; exit 1`);
+  const chart = (files: Record<string, string>) =>
+    folderWith({
+      'apps/a.yaml': [app('a', { path: 'c', helm: { valueFiles: ['prod.yaml'] } })],
+      'c/Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0\n',
+      'c/prod.yaml': '',
+      ...files,
+    });
+
+  test.each([
+    [
+      'prod.yaml',
+      'a:\n\tb: 1\n',
+      'given-file-0: error converting YAML to JSON',
+      'c/prod.yaml:2: The line is indented with a tab',
+    ],
+    ['values.schema.json', '// a\n{}', 'of the schema(s)', 'c/values.schema.json. It is not JSON, since line 1'],
+  ])("has its fault named beside Helm's complaint: %s", async (name, text, complaint, words) => {
+    const { named } = await render(chart({ [`c/${name}`]: text }), failing('helm', complaint));
+    expect(named('a').error).toContain(words);
+  });
+
+  test('locks no dependency if it is an empty Chart.lock', async () => {
+    const root = chart({
+      'c/Chart.yaml': 'name: c\ndependencies: [{name: sub, version: 1.0.0, repository: "file://../sub"}]\n',
+      'c/Chart.lock': '',
+      'sub/Chart.yaml': 'name: sub\nversion: 1.0.0\n',
+    });
+    expect((await render(root, withTool('helm', 'true'))).named('a')).toMatchObject({ complete: true });
+  });
+
+  test('is not quoted where Kustomize quotes it', async () => {
+    const root = folderWith({ 'apps/a.yaml': [app('a', { path: 'k' })], 'k/kustomization.yaml': 'resources: []\n' });
+    const complaint = 'env source files: [a.env]: line [65 61 104 233] has invalid utf8 bytes : A=hunter2';
+    const { stdout } = await render(root, failing('kustomize', complaint));
+    expect(stdout).toContain('[a.env]: a line is in another encoding');
+    expect(stdout).not.toMatch(/hunter2|104 233/);
+  });
+
+  test.each([
+    ['latin1', '\u00e9', 1],
+    ['utf8', '\uFFFD', 0],
+  ] as const)('must be UTF-8 for a generator, which gets %s', async (encoding, letter, code) => {
+    const git = { repoURL: REPO, revision: 'HEAD', files: [{ path: 'team.yaml' }] };
+    const root = folderWith({ 'apps/s.yaml': [set('s', [{ git }])] });
+    writeFileSync(join(root, 'team.yaml'), `name: a\nowner: Ren${letter}\n`, encoding);
+    const run = await runCli(['expand', join(root, 'apps'), '--repo', root]);
+    expect([run.code, /line 2.*another encoding/.test(run.stderr)]).toEqual([code, code === 1]);
+  });
+
+  test('may have an empty annotation if Argo CD tracks by label', async () => {
+    const settings = configMap('argocd-cm', { 'application.resourceTrackingMethod': 'label' });
+    const root = folderWith({
+      'apps/a.yaml': [app('a', { path: 'web' }), { ...settings, metadata: { name: 'argocd-cm', namespace: 'argocd' } }],
+      'web/a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, annotations: {note: }}\n',
+    });
+    expect((await render(root)).namesIn('a')).toEqual(['a']);
+  });
+
+  test('has its no-break space shown', async () => {
+    const root = folderWith({ 'apps/s.yaml': [set('s', [list('a')], { name: '{{\u00a0.name }}' })] });
+    expect((await cli(root)).stderr).toContain('unexpected "\\u00a0" in action');
+  });
+
+  test('is named if its kind is misspelt', async () => {
+    const root = folderWith({ 'apps/a.yaml': [{ ...app('a', { path: 'web' }), kind: 'application' }] });
+    expect((await cli(root)).stderr).toContain('Skipped the kind "application"');
+  });
 });
 
 test('masks secrets, also where another Application repeats them', async () => {

@@ -125,6 +125,14 @@ export const DIRECTORY_CASES: Cases = {
     files: { 'a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, annotations: {a: 1}}\n' },
     shows: /annotations/,
   },
+  'annotation-is-null': {
+    files: { 'a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, annotations: {a: }}\n' },
+    shows: /annotations/,
+  },
+  'override-file-is-empty': {
+    files: { 'a.yaml': configMap('a'), '.argocd-source.yaml': '# none\n' },
+    shows: /JSON Patch/,
+  },
   lists: {
     files: { 'a.yaml': list([item('a'), JSON.parse(list([item('inner')]))]), 'b.yaml': list(null), 'c.yaml': list([]) },
     shows: '"kind":"List"',

@@ -44,6 +44,17 @@ export const KUSTOMIZE_CASES: Cases = {
     'mirror/nginx:kustomize-edits',
     { namePrefix: 'file-', namespace: 'file', images: [{ name: 'nginx', newTag: '2' }] },
   ),
+  'kustomize-transformer': kustomize(
+    {},
+    '"replicas":7',
+    { transformers: ['patcher.yaml'] },
+    {
+      // Only Kustomize allows this tab.
+      'patcher.yaml':
+        '# a\n\t# b\napiVersion: builtin\nkind: PatchTransformer\nmetadata: { name: a }\npath: patch.yaml\n',
+      'patch.yaml': 'apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: web }\nspec: { replicas: 7 }\n',
+    },
+  ),
   'kustomize-bad-replicas': kustomize({ replicas: [{ name: 'web', count: 'many' }] }, /expected integer/),
   'kustomize-labels': kustomize({ commonLabels: team }, '"matchLabels":{"app":"web","team":"kustomize-labels"}'),
   'kustomize-no-selector': kustomize({ commonLabels: team, labelWithoutSelector: true }, '"matchLabels":{"app":"web"}'),

@@ -86,6 +86,6 @@ function strayProblem({ apiVersion, kind }: ObjectRef, apis: readonly BuiltInApi
     kind,
     neighbours.map((each) => each.kind),
   );
-  if (meant === undefined || Math.abs(meant.length - kind.length) > 1) return undefined;
+  if (meant === undefined || Math.abs(meant.length - kind.trim().length) > 1) return undefined;
   return { path: ['kind'], message, fix: `Did you mean ${quote(meant)}?` };
 }

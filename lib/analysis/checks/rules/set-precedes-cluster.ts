@@ -3,7 +3,7 @@ import { type Json, listAt, mapAt, type Path, textAt } from '../../../core/manif
 import type { Resource } from '../../../core/manifest/resource';
 import { meets, requirementsOf } from '../../../core/manifest/selector';
 import { quote } from '../../../core/manifest/suggest';
-import { clusterSecretsIn } from '../../../model/expand/clusters';
+import { clusterSecretOf } from '../../../model/expand/clusters';
 import type { Fleet } from '../../../model/fleet/fleet';
 import { prunes, waveOf } from '../../../model/fleet/sync';
 import { withDoubt } from '../doubt';
@@ -85,7 +85,7 @@ function mayPrune(set: Resource): boolean {
 }
 
 function shapes({ selector, isHubOnly }: ShapingGenerator, secret: Resource): boolean {
-  const { labels, fields } = clusterSecretsIn([secret], [])[0] ?? {};
+  const { labels, fields } = clusterSecretOf(secret) ?? {};
   if (isHubOnly && fields && normalizeServer(fields.server) !== HUB_SERVER) return false;
   return (
     !!labels && requirementsOf(selector).every((each) => each.key === SECRET_TYPE || meets(each, labels[each.key]))

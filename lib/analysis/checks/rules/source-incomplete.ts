@@ -17,7 +17,7 @@ export const sourceIncomplete: Rule = {
   check(fleet, report) {
     for (const spec of fleet.specs) {
       if (!valueAt(spec.value, 'sourceHydrator')) {
-        for (const problem of sourcesOf(spec).flatMap((used) => problemOf(used) ?? [])) report(spec.resource, problem);
+        for (const problem of sourcesOf(spec).map(problemOf)) if (problem) report(spec.resource, problem);
         continue;
       }
       for (const field of HYDRATOR_FIELDS.filter((at) => textAt(spec.value, 'sourceHydrator', ...at) === '')) {

@@ -8,7 +8,7 @@ import { Manifest } from '../../synth/manifest';
 import type { AppOfApps, AppOfAppsProps } from '../app-of-apps';
 import { folderSource } from '../chart-source';
 
-const LAST_WAVE = '10000';
+const WAVE_AFTER_CHART = '10000';
 const PHASE = '.status.operationState.phase';
 const IS_NOT_STUCK = `.status.sync.status != "OutOfSync" or (${PHASE} != "Failed" and ${PHASE} != "Error")`;
 
@@ -41,7 +41,7 @@ export function addLastWave(scope: Construct, addOn: string, version: string): v
   new Manifest(scope, 'LastWave', {
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { name: `${addOn}-last-wave`, annotations: { [SYNC_WAVE]: LAST_WAVE } },
+    metadata: { name: `${addOn}-last-wave`, annotations: { [SYNC_WAVE]: WAVE_AFTER_CHART } },
     data: { version },
   });
 }

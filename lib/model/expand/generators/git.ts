@@ -3,7 +3,6 @@ import { sanitizeName, stringList } from '../../../core/gotemplate';
 import { unique } from '../../../core/manifest/collections';
 import { isMap, type Json, type JsonMap, listAt, type Path, textAt, valueAt } from '../../../core/manifest/json';
 import { maskUrl } from '../../../core/secrets/urls';
-import { parseYamlValue } from '../../../core/yaml/reader';
 import type { Checkout } from '../../sources/checkout';
 import { candidatesFor, folderMatcher, pathspecFault } from '../../sources/pathspec';
 import { repoUrlOf } from '../../sources/source';
@@ -107,7 +106,7 @@ function rowsIn(checkout: Checkout, file: string, path: Path): JsonMap[] {
   parsedFiles.set(checkout, parsed);
   let content = parsed.get(file);
   try {
-    content ??= parseYamlValue(checkout.read(file)) ?? {};
+    content ??= checkout.readYaml(file) ?? {};
   } catch (error) {
     throw yamlFault(error, 'generator', path, `The file ${file}`);
   }

@@ -12,5 +12,9 @@ export const cases: Case[] = [
     fleet: (bad: boolean) => [manifest(bad ? wrong : right, kind)],
   })),
   { field: '/kind', fleet: (bad) => [manifest('v1', bad ? 'Configmap' : 'Config')] },
+  ...['ＣｏｎｆｉｇＭａｐ', ' ConfigMap '].map((kind) => ({
+    field: '/kind',
+    fleet: (bad: boolean) => [manifest('v1', bad ? kind : 'ConfigMap')],
+  })),
   { field: '/apiVersion', fleet: (bad) => [widgetCrd(), manifest(`example.com/${bad ? 'v1beta1' : 'v1'}`, 'Widget')] },
 ];
