@@ -44,21 +44,25 @@ function safeToShow(message: string): string {
 }
 
 function createProgram({ stdout, stderr, env }: Host): Command {
-  return new Command('cdk8s-gitops')
-    .description('Work with an Argo CD fleet, synthesized by cdk8s-gitops or written as plain YAML.')
-    .version(packageVersion())
-    .exitOverride()
-    .showHelpAfterError('Add --help to see the usage.')
-    .configureHelp({ styleTitle: colorsFor(stdout, env).bold })
-    .configureOutput({
-      writeOut: (text) => stdout.write(text),
-      writeErr: (text) => stderr.write(text),
-      outputError: (text, write) => write(safeToShow(text.replace(UNKNOWN_OPTION_VALUE, "=***'"))),
-      getOutHasColors: () => colorsFor(stdout, env).isColorSupported,
-      getErrHasColors: () => colorsFor(stderr, env).isColorSupported,
-    })
-    .addHelpText('after', examples(['See the options and examples of one command', 'help expand']))
-    .addHelpText('after', EXIT_CODES);
+  return (
+    new Command('cdk8s-gitops')
+      .description('Work with an Argo CD fleet, synthesized by cdk8s-gitops or written as plain YAML.')
+      .version(packageVersion())
+      // Else `import-chart --version 1.2.3`, as Helm spells it, would print our version and do nothing.
+      .enablePositionalOptions()
+      .exitOverride()
+      .showHelpAfterError('Add --help to see the usage.')
+      .configureHelp({ styleTitle: colorsFor(stdout, env).bold })
+      .configureOutput({
+        writeOut: (text) => stdout.write(text),
+        writeErr: (text) => stderr.write(text),
+        outputError: (text, write) => write(safeToShow(text.replace(UNKNOWN_OPTION_VALUE, "=***'"))),
+        getOutHasColors: () => colorsFor(stdout, env).isColorSupported,
+        getErrHasColors: () => colorsFor(stderr, env).isColorSupported,
+      })
+      .addHelpText('after', examples(['See the options and examples of one command', 'help expand']))
+      .addHelpText('after', EXIT_CODES)
+  );
 }
 
 function packageVersion(): string {

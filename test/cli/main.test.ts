@@ -24,6 +24,11 @@ test('prints the version of the package', async () => {
   expect(await runCli(['--version'])).toEqual({ code: 0, stdout: `${version}\n`, stderr: '' });
 });
 
+test("refuses Helm's --version after a command", async () => {
+  const { code, stdout, stderr } = await runCli(['import-chart', 'web', '--version', '1.2.3']);
+  expect([code, stdout, stderr]).toEqual([2, '', expect.stringContaining("unknown option '--version'")]);
+});
+
 test('prints help with examples as a result', async () => {
   expect(await runCli(['--help'])).toEqual({ code: 0, stdout: expect.stringContaining('Examples:'), stderr: '' });
 });

@@ -160,6 +160,15 @@ describe('a new fleet', () => {
     expect(stdout).toContain('kubectl --context=hub --namespace=argocd port-forward service/argocd-server 8080:443');
   });
 
+  test('is not called finished by a script that was emptied', async () => {
+    const file = join(site.dist, '_rke2/prod/proxmox.sh');
+    const script = readFileSync(file);
+    writeFileSync(file, '');
+    const result = await site.up(['prod', '--dry-run']);
+    writeFileSync(file, script);
+    expect(result).toMatchObject(failure(/proxmox\.sh: It ended before its dry run was complete/));
+  });
+
   test('has the Git password on no machine, command line or environment', () => {
     const places = [home, pve.root, ...Object.values(nodes).map(({ root }) => root)];
     const patterns = site.secrets.slice(0, 2).flatMap((secret) => ['-e', secret]);

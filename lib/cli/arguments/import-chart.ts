@@ -26,9 +26,9 @@ export function addImportChart(program: Command, invocation: Invocation): void {
       examples(
         [
           'A chart of a Helm repository',
-          'import-chart cert-manager --repo-url https://charts.jetstack.io --chart-version v1.18.2 --out imports',
+          'import-chart cert-manager --repo-url https://charts.jetstack.io --chart-version v1.18.2 --out charts',
         ],
-        ['After a version was changed in a module', 'import-chart --update imports'],
+        ['After a version was changed in a module', 'import-chart --update charts'],
       ),
     )
     .action(async (chart: string | undefined, flags: Flags, command: Command) => {

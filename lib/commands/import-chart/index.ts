@@ -10,12 +10,13 @@ import { workingTree } from '../../io/git/working-tree';
 import { Remotes } from '../../io/remote';
 import { outlineIn } from '../../io/render/chart-contents';
 import { stageOf } from '../../io/render/charts';
+import { metadataOf } from '../../model/render/chart';
 import { RenderFailure, Unresolved } from '../../model/sources/errors';
 import { isExactVersion } from '../../model/sources/versions';
 import { valuesTypeOf } from '../../model/values/types';
 import type { Invocation } from '../shared/invocation';
 import { lostKeys } from './lost-keys';
-import { chartIn, hasTypesOf, isModule, moduleOf } from './module';
+import { chartIn, hasTypesOf, isModule, moduleOf, refuseUnmarked } from './module';
 
 export interface ImportChartFlags {
   readonly repoUrl: string;
@@ -54,7 +55,9 @@ export async function runUpdate(folder: string, flags: { offline?: boolean }, in
     .flatMap((name) => {
       const file = join(folder, name);
       const earlier = textOf(file);
-      return isModule(earlier) ? { file, earlier, chart: chartIn(earlier, file) } : [];
+      if (isModule(earlier)) return { file, earlier, chart: chartIn(earlier, file) };
+      refuseUnmarked(earlier, file);
+      return [];
     });
   const outdated = modules.filter(({ earlier, chart }) => !hasTypesOf(earlier, chart));
   if (modules.length === 0) invocation.warn(`${folder} holds no module that import-chart wrote.`);
@@ -89,7 +92,13 @@ async function moduleFor(
   }
   try {
     const { folder, version } = await remotes.chart(given.repoURL, given.chart, given.version);
-    const outline = outlineIn(stageOf({ checkout: workingTree(folder), path: '.' }));
+    const place = { checkout: workingTree(folder), path: '.' };
+    if (metadataOf(place).name === '') {
+      throw new InputError(
+        'Its Chart.yaml is not YAML or has no name, so Helm refuses the chart. Take another version.',
+      );
+    }
+    const outline = outlineIn(stageOf(place));
     // Types hold for one version, and not for a range.
     const chart = { ...given, repoURL, version: isExactVersion(version) ? version : outline.version };
     return { chart, module: moduleOf(chart, valuesTypeOf(outline, warn)) };

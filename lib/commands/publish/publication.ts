@@ -58,9 +58,12 @@ export async function publish(dist: string, folder: string, options: PublishOpti
         await new Publication(output, checkout, journal, scratch, host).run(options);
       } catch (error) {
         if (!(error instanceof Error)) throw error;
-        throw new InputError(
-          error.message.replaceAll(join(scratch, 'new'), folder).replaceAll(join(scratch, 'old'), folder),
+        // A fault in a file of the output is mended there, and not in the checkout.
+        const message = output.files.reduce(
+          (text, { path }) => text.replaceAll(join(scratch, 'new', output.path, path), () => join(dist, path)),
+          error.message,
         );
+        throw new InputError(message.replaceAll(join(scratch, 'new'), folder).replaceAll(join(scratch, 'old'), folder));
       }
     });
     if (!options.push || options.dryRun) return;

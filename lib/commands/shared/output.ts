@@ -32,8 +32,12 @@ export function readResources(dist: string): readonly Resource[] {
 
 /** The RKE2 cluster declarations that the record of a synthesized output lists. */
 export function readDeclarations(dist: string): OutputDocument[] {
-  const files = recordOf(dist).files.filter(isDeclaration);
-  return files.map((path) => join(dist, path)).map((file) => ({ file, object: readDeclaration(file) }));
+  const { files } = recordOf(dist);
+  if (files.length === 0) throw damaged(join(dist, RECORD_FILE), 'The record lists no file.');
+  return files
+    .filter(isDeclaration)
+    .map((path) => join(dist, path))
+    .map((file) => ({ file, object: readDeclaration(file) }));
 }
 
 export function recordOf(dist: string): OutputRecord {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { bashScript } from '../../constructs/synth/bash-script';
 import { didYouMean, quote } from '../../core/manifest/suggest';
-import { readRecordedText } from '../../io/output/recorded-files';
+import { damaged, readRecordedText } from '../../io/output/recorded-files';
 import type { Outcome } from '../../io/process';
 import type { Login } from '../../io/ssh';
 import type { Cluster } from './clusters';
@@ -74,6 +74,10 @@ export class ProxmoxHost {
     });
     if (failure !== undefined) throw this.failure(stdout, failure);
     const lines = stdout.split('\n');
+    // A script that is empty or cut short succeeds too, and would read as a host with nothing to do.
+    if (!lines.some((line) => line.startsWith('This was a dry run'))) {
+      throw damaged(join(this.cluster.folder, 'proxmox.sh'), 'It ended before its dry run was complete.');
+    }
     const nodesOf = (command: string): string[] =>
       this.cluster.nodes
         .filter(({ vmId = 0 }) => lines.some((line) => line.startsWith(`+ qm ${command} ${vmId} `)))

@@ -1,18 +1,11 @@
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, parseDocument, visit, YAMLSeq } from 'yaml';
 import { unique } from '../../core/manifest/collections';
 import { type Json, type JsonMap, listAt, mapAt, parseJson, textAt } from '../../core/manifest/json';
+import { describeSyntaxError } from '../../core/yaml/reader/errors';
+import { readText } from '../files/read-text';
 
 export type EntryKind = 'cluster' | 'user' | 'context';
 
@@ -34,12 +27,16 @@ export class KubeconfigFile {
     this.document = parseDocument(this.original ?? '', { schema: 'failsafe' });
     const [error] = this.document.errors;
     // The parser's message quotes the line, which may hold a key.
-    if (error) this.refuse(`:${error.linePos?.[0].line ?? 1}: This is not valid YAML (${error.code}).`);
+    if (error) {
+      const line = error.linePos?.[0].line ?? 1;
+      const cause = describeSyntaxError(error.code, this.original?.split('\n')[line - 1] ?? '');
+      this.refuse(`:${line}: This is not valid YAML. ${cause}`);
+    }
     const { contents } = this.document;
     if (contents === null || (isScalar(contents) && contents.value === '')) {
       this.document.contents = this.document.createNode({ apiVersion: 'v1', kind: 'Config' });
-    } else if (!isMap(contents) || (contents.get('kind') ?? 'Config') !== 'Config') {
-      this.refuse(': This is not a kubeconfig.');
+    } else if (!isMap(contents) || ![undefined, '', 'Config'].some((kind) => contents.get('kind') === kind)) {
+      this.refuse(': This is not a kubeconfig, whose kind is "Config".');
     }
   }
 
@@ -109,7 +106,7 @@ export class KubeconfigFile {
   private read(): string | undefined {
     if (!existsSync(this.path)) return undefined;
     if (!statSync(this.path).isFile()) this.refuse(': This is not a file.');
-    const text = readFileSync(this.path, 'utf8');
+    const text = readText(this.path).replace(/\r\n?/g, '\n');
     return text.includes('\uFFFD') ? this.refuse(': This is not UTF-8 text.') : text;
   }
 

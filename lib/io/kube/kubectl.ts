@@ -35,7 +35,8 @@ export class KubeContext {
     const server = textAt(config, 'clusters', 0, 'cluster', 'server');
     if (name === undefined || !server) {
       const which = context === undefined ? 'the current context' : `context ${quote(context)}`;
-      throw new Error(`kubectl cannot use ${which}: ${failure ?? 'it has no server'}. ${fix}`);
+      const advice = failure?.includes('error loading config file') ? 'Mend that file.' : fix;
+      throw new Error(`kubectl cannot use ${which}: ${failure ?? 'it has no server'}. ${advice}`);
     }
     const namespace = textAt(config, 'contexts', 0, 'context', 'namespace') || 'default';
     return new KubeContext(shell, [...file, `--context=${name}`], name, server, namespace);

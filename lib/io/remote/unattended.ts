@@ -77,6 +77,8 @@ export function runUnattended(program: string, args: readonly string[], options:
 export function causeOf(failure: string): string {
   const lines = failure.split('\n').map((line) => line.trim().replace(/^(fatal|error): /i, ''));
   const said = lines.filter((line) => !/^($|remote:|hint:|warning:|Please make sure|and the repository)/i.test(line));
-  const line = maskUrls(said.slice(0, 3).join(' ')).replace(/(https?:\/\/[^\s"'?]+)\?[^\s"']+/g, '$1?***');
+  // Helm ends with only a warning if it cannot read its file of logins.
+  const shown = said.length > 0 ? said : lines.flatMap((line) => /^warning: (.+)/i.exec(line)?.[1] ?? []);
+  const line = maskUrls(shown.slice(0, 3).join(' ')).replace(/(https?:\/\/[^\s"'?]+)\?[^\s"']+/g, '$1?***');
   return line.slice(0, 500).replace(/\.$/, '');
 }

@@ -15,7 +15,7 @@ let out: string;
 
 function publish(name: string, version: string, files: Files) {
   const folder = new Session({ env, offline: true }).entry('downloads', ['chart', URL, name, version]);
-  for (const [path, text] of textsOf(files)) {
+  for (const [path, text] of textsOf({ 'Chart.yaml': { name, version }, ...files })) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
@@ -66,6 +66,14 @@ test('writes a module that names its version once, and the same bytes again', as
   expect(module).not.toContain('made-up-Password-1');
   expect((await importChart()).stdout).toMatch(/^Up to date: .*\n$/);
   expect([read(), readdirSync(out)]).toEqual([module, ['my-web.ts']]);
+});
+
+test('refuses a chart whose Chart.yaml, and so whose dependencies, cannot be read', async () => {
+  publish('tabbed', '1.0.0', { 'Chart.yaml': 'name: tabbed\ndependencies:\n\t- name: db\n' });
+  expect(await importChart('tabbed')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Chart.yaml is not YAML'),
+  });
 });
 
 test.each([
@@ -156,6 +164,15 @@ describe('--update', () => {
     writeFileSync(join(out, 'other.ts'), bumped.replace("'2.0.0'", version));
     expect(await run('--update', out)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
     expect(read()).toBe(bumped);
+  });
+
+  test('refuses a module that has lost its first line, whose types it would leave behind', async () => {
+    await importChart();
+    writeFileSync(join(out, 'other.ts'), bump(read()).replace(/.*\n/, ''));
+    expect(await run('--update', out)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('other.ts was made by'),
+    });
   });
 
   test('refuses a folder that is not there', async () => {

@@ -78,6 +78,8 @@ test.each([
   ['only a comment', '# Nothing yet\n'],
   ["kubectl's empty lists", 'apiVersion: v1\nclusters: null\ncontexts: []\nkind: Config\nusers:\n'],
   ['a byte-order mark and CRLF', `\uFEFF${OTHERS.replaceAll('\n', '\r\n')}`],
+  ['UTF-16', Buffer.from(`\uFEFF${OTHERS}`, 'utf16le')],
+  ['lines that end with CR', OTHERS.replaceAll('\n', '\r')],
 ])('adds to %s', async (_name, text) => {
   write(text);
   expect(await fetchConfig()).toMatchObject({ code: 0 });
@@ -144,7 +146,8 @@ test('takes only the certificates and the key, whatever else the node says', asy
 test.each([
   [`users:\n- client-key-data: ${KEY}: [\n`, 'config:2: This is not valid YAML'],
   ['kind: Deployment\n', 'This is not a kubeconfig'],
-  [Buffer.from(`\uFEFF${OTHERS}`, 'utf16le'), 'This is not UTF-8 text'],
+  [Buffer.from(`# René\n${OTHERS}`, 'latin1'), 'This is not UTF-8 text'],
+  [`\`\`\`yaml\n${OTHERS}`, 'config:1: This is not valid YAML. The line is a code fence'],
 ])('leaves an unusable kubeconfig alone (%#)', async (text, message) => {
   write(text);
   expect(await fetchConfig()).toEqual(failure(message));
@@ -176,4 +179,6 @@ test('names a missing ssh, an unknown cluster and a damaged declaration', async 
   expect(await fetchConfig({ args: ['prd'] })).toEqual(failure('Did you mean "prod"?'));
   writeDeclaration(dir, 'prod', SERVER, [], '');
   expect(await fetchConfig()).toEqual(failure('cluster.declaration: ssh.user is missing or invalid'));
+  fs.writeFileSync(join(dir, '.cdk8s-gitops'), '');
+  expect(await fetchConfig()).toEqual(failure('The record lists no file'));
 });

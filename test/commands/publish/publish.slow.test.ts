@@ -178,6 +178,12 @@ test.each<[string, (dist: string) => unknown, string]>([
   expect(state()).toEqual(before);
 });
 
+test('names a damaged file by its path in the output', async () => {
+  const dist = copyOf(SECOND);
+  writeFileSync(web(dist), '');
+  expect(await checkoutLike(PUBLISHED).publish(dist)).toMatchObject(refused(`${web(dist)}:1`));
+});
+
 test('without an identity, a first commit leaves no file and no folder', async () => {
   const { dir, state } = checkoutLike(UNBORN);
   const before = state();

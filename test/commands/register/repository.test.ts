@@ -1,6 +1,6 @@
 // What register-repository refuses from the output and the files alone. test/e2e/register.test.ts covers the rest.
 import { generateKeyPairSync } from 'node:crypto';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AppOfApps, GitOpsApp, Repository, SecretValue, VaultSecret } from 'cdk8s-gitops';
@@ -53,6 +53,14 @@ test.each([
   const result = await runCli(['register-repository', ...args, '--dist', dist], { env: { PATH: dist } });
   expect(result).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
   expect(result.stderr).not.toContain('hunter2');
+});
+
+test('a Secret that has lost its name is refused', async () => {
+  const copy = join(dir, 'copy');
+  cpSync(dist, copy, { recursive: true });
+  const file = join(copy, 'in-cluster/root/2-secret.argocd.repo-fleet.yaml');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('  name: repo-fleet\n', ''));
+  expect((await runCli(['register-repository', 'fleet', '--dist', copy])).stderr).toContain('has no metadata.name');
 });
 
 test.each<[string, (text: string) => string | Buffer]>([

@@ -5,10 +5,16 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { cached, cacheFolder, Remotes } from '../../../lib/io/remote';
 import { gitAddress, submoduleUrl } from '../../../lib/io/remote/git-address';
+import { causeOf } from '../../../lib/io/remote/unattended';
 import { maxVersion } from '../../../lib/model/sources/versions';
 
 const top = mkdtempSync(join(tmpdir(), 'remotes-'));
 afterAll(() => rmSync(top, { recursive: true, force: true }));
+
+test.each([
+  ['WARNING: old\nError: it broke.', 'it broke'],
+  ['remote: secret\nWARNING: failed to decode config file', 'failed to decode config file'],
+])('the cause in %j is %j', (failure, cause) => expect(causeOf(failure)).toBe(cause));
 
 test.each([
   ['1.x', '1.10.0'],

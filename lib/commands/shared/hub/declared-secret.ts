@@ -52,6 +52,7 @@ export function declaredSecret(manifests: readonly OutputDocument[], subject: Su
   const [found, duplicate] = secrets.filter((secret) => secret.name === name);
   if (found && duplicate)
     throw new Error(`${found.file} and ${duplicate.file} both declare ${quote(name)}. Rename one.`);
+  if (found?.address.name === '') throw new Error(`${describeSecret(found)} has no metadata.name. Synthesize again.`);
   if (found) return found;
   const names = secrets.map((secret) => secret.name);
   const known = names.length > 0 ? `It declares ${names.join(', ')}.` : 'Declare it, and synthesize.';
