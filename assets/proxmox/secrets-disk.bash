@@ -49,11 +49,19 @@ attach_secrets() {
 
 # destroy_secrets_disk ID. Proxmox lets no disk of a protected VM go.
 destroy_secrets_disk() {
-  local protected status=0
-  protected=$(setting_in "$(conf_of "$1")" protection)
-  if [[ $protected == 1 ]]; then run qm set "$1" --protection 0 || return; fi
-  run qm disk unlink "$1" --idlist "$secrets_slot" --force 1 || status=$?
-  if [[ $protected == 1 ]]; then run qm set "$1" --protection 1 || die "VM $1 is not protected. Set that again with qm set."; fi
+  local conf status=0 unlink=(qm disk unlink "$1" --idlist "$secrets_slot" --force 1)
+  conf=$(conf_of "$1")
+  if [[ $(setting_in "$conf" protection) != 1 ]]; then
+    run "${unlink[@]}"
+    return
+  fi
+  # An interruption must not leave it unprotected.
+  (
+    trap '' HUP INT TERM PIPE
+    run qm set "$1" --protection 0 && run "${unlink[@]}" || status=$?
+    run qm set "$1" --protection 1 && exit "$status"
+  ) || status=$?
+  [[ $(setting_in "$conf" protection) == 1 ]] || die "VM $1 is not protected. Set that again with qm set."
   return "$status"
 }
 

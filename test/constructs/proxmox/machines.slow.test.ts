@@ -63,6 +63,15 @@ test('the disk of secrets is destroyed once the boot has wiped it, also on a pro
   ]);
 });
 
+test('a signal while the disk of secrets is destroyed leaves the VM protected', () => {
+  const folder = synth({ servers: [node('s1', 11, { vm: { protection: true } })] });
+  const pve = new Datacenter();
+  pve.provision(folder);
+  pve.wipe(111);
+  pve.provision(folder, [], { SIGNAL: 'TERM' });
+  expect([pve.vm(111).scsi30, pve.vm(111).protection]).toEqual([undefined, '1']);
+});
+
 describe('a template that exists', () => {
   const folder = synth({}, { proxmox: { image: undefined, template: 800 } });
 
