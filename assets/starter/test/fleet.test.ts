@@ -7,6 +7,7 @@ test('the fleet has no errors', () => {
   expect(createFleet()).toHaveNoErrors();
 });
 
+// Edit this list when a set gains or loses an Application. The option -u does not update it.
 test('each environment gets an Application', () => {
   expect(createFleet()).toGenerateApplications(['podinfo-staging', 'podinfo-production']);
 });
