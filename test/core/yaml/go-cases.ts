@@ -17,6 +17,9 @@ export const GO_READS: [string, unknown][] = [
   ['b: &b {c: 1, d: 1}\na: {c: 0, <<: *b, d: 2}', { c: 1, d: 2 }],
   ['b: &b {c: 1}\na:\n  !!merge <<: *b', { c: 1 }],
   ['a: {"<<": {c: 1}}', { '<<': { c: 1 } }],
+  ['a: [!main, dev]', ['dev']],
+  ['a: {b\n  c}', { 'b c': null }],
+  ['a:\n- ? b\n  : c', [{ b: 'c' }]],
 ];
 
 /** A text, and the cause that we give. */
@@ -35,4 +38,11 @@ export const GO_REFUSES: [string, string][] = [
   ['b: 1\na\n  : 1', 'different lines'],
   ['a: {b\n  : 1}', 'different lines'],
   ['a: {"b"\n  : 1}', 'different lines'],
+  ['a: {\n  b\n  c: 1\n}', 'comma that is missing'],
+  ['a: {"b\n  c": 1}', 'different lines'],
+  ['a: {&b\n  c: 1}', 'different lines'],
+  ['a:\n  ? b\n   : 1', 'different lines'],
+  ['a: [dev, !main]', 'starts with !'],
+  ['a: {b: !c}', 'starts with !'],
+  ['a: !pa#s x', 'starts with !'],
 ];

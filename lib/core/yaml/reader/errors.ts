@@ -44,6 +44,7 @@ export function leaveToFullReader(): never {
 }
 
 export const TAB = 'The line is indented with a tab. Use spaces.';
+export const BARE_TAG = 'A text that starts with ! is taken for a tag. Put it in quotes.';
 const MISALIGNED = 'The line is not indented like its neighbours, or a value that contains ": " lacks quotes.';
 
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -62,6 +63,7 @@ const CAUSES_IN_LINE: readonly (readonly [RegExp, string])[] = [
   [/^```/, 'The line is a code fence of Markdown. Remove it, and the one that closes it.'],
   [/^ *\u00a0|[:-]\u00a0/, 'The line has a no-break space. Type an ordinary space in its place.'],
   [/^\s*\/\//, 'The line is a comment that starts with //, which neither YAML nor JSON has. Remove it.'],
+  [/[[,:] *![^\s!'"]*[\]}]/, BARE_TAG],
 ];
 
 /** The parser's own messages quote the text, so only their codes are used. */

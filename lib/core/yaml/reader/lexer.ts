@@ -26,12 +26,17 @@ wrap('parseQuotedScalar', withoutIndentation);
 wrap('parseBlockScalar', withTrailingLines);
 wrap('pushToIndex', withColonInWord);
 wrap('charAt', withDashAsWord);
+wrap('pushTag', upToSpace);
 
 function wrap<T>(name: string, change: (method: Method<T>) => Method<T>): void {
+  Reflect.set(GoLexer.prototype, name, change(methodOf(name)));
+}
+
+function methodOf<T>(name: string): Method<T> {
   const isMethod = (value: unknown): value is Method<T> => typeof value === 'function';
   const method: unknown = Reflect.get(Lexer.prototype, name);
   if (!isMethod(method)) throw missing(name);
-  Reflect.set(GoLexer.prototype, name, change(method));
+  return method;
 }
 
 function missing(name: string): Error {
@@ -70,6 +75,14 @@ function withDashAsWord(charAt: Method<string>): Method<string> {
   return function (index) {
     const char = charAt.call(this, index);
     return char === '-' && index === 0 && isInBrackets(this, DASH_AS_WORD, Reflect.get(this, 'pos')) ? 'a' : char;
+  };
+}
+
+/** Only white space ends a tag, so `[!a, b]` holds one string. */
+function upToSpace(): Step {
+  const pushUntil: Step = methodOf('pushUntil');
+  return function () {
+    return pushUntil.call(this, (char?: string) => !char || /[ \t\n]/.test(char));
   };
 }
 

@@ -96,8 +96,9 @@ class Listener {
     else [parent.keys, parent.status] = [parent.keys + 1, result === 'status' ? span.start : undefined];
   }
 
-  private key({ result, anchor, tag, kind }: Node, { start, end }: Span): void {
-    if (anchor || !kind || !isOrdinaryKey(result) || end - start > LONGEST_KEY) leaveToFullReader();
+  private key({ result, anchor, tag, kind, line }: Node, span: Span): void {
+    if (anchor || !kind || !isOrdinaryKey(result)) leaveToFullReader();
+    if (line >= span.line || span.end - span.start > LONGEST_KEY) leaveToFullReader();
     const isBare = tag === '!go';
     // To Go, a colon before a comma or a bracket is part of the word.
     if (isBare && /[,[\]{}]/.test(this.text.charAt(COLON.lastIndex))) leaveToFullReader();

@@ -10,10 +10,14 @@ import {
 } from 'yaml';
 import { isMap, type Json, type JsonMap, setKey } from '../../manifest/json';
 import { mayBeRounded } from '../../manifest/numbers';
-import { YAML_LIMITS, YamlError, YamlLimitError } from './errors';
+import { BARE_TAG, YAML_LIMITS, YamlError, YamlLimitError } from './errors';
 import { keyText, NOT_BARE_IN_BRACKETS, plainScalar, taggedScalar, type YamlScalar } from './scalars';
 
-const COLON_BELOW = / *\n( *):/y;
+const NOT_IN_TAG = /[^\w;/?:@&=+$,.!~*'()[\]%-]/;
+const COLON = /(?:\s*\n( *)|[ \t]*):/y;
+/** These look back from a key, past its anchor and its tag. */
+const QUESTION_MARK = /(?<=^(.*)\?\s+(?:[&!]\S*\s+)*)/my;
+const PROPERTY_ABOVE = /(?<=[&!]\S*[ \t]*\n\s*(?:[&!]\S* +)?)/y;
 
 interface Anchor {
   /** Undefined until the anchored node ends. */
@@ -48,6 +52,7 @@ export class ValueReader {
   private read(node: ParsedNode | null, depth: number): Json {
     if (node === null) return null;
     if (++this.values > YAML_LIMITS.values) throw new YamlLimitError('values', this.lineOf(node));
+    if (NOT_IN_TAG.test(node.tag ?? '')) this.refuse(node, BARE_TAG);
     if (node.anchor === undefined) return this.convert(node, depth);
 
     if (!/^[\w-]+$/.test(node.anchor))
@@ -111,7 +116,9 @@ export class ValueReader {
     if (typeof key === 'object') {
       return this.refuse(node, 'A key is a map or a list. If {{ starts a text, put it in quotes.');
     }
-    if (this.hasColonBelow(node)) this.refuse(node, 'A key and its colon are on different lines. Join them.');
+    if (this.startsAboveColon(node)) {
+      this.refuse(node, 'A key and its colon are on different lines. Join them, or add the comma that is missing.');
+    }
     const text = keyText(key, isScalar(node) ? node.source : String(key));
     this.size += Math.floor(text.length / 100);
     return text;
@@ -140,13 +147,20 @@ export class ValueReader {
     throw new YamlError(message, this.lineOf(node));
   }
 
-  /** Only JSON and a `? key` allow that. Outside brackets, the colon of the latter stands no further right than its key. */
-  private hasColonBelow({ range: [start, end] }: ParsedNode): boolean {
-    COLON_BELOW.lastIndex = end;
-    const indentation = COLON_BELOW.exec(this.text)?.[1];
-    if (indentation === undefined) return false;
-    if (start < this.bracketsEnd) return !this.isJson && !this.text.slice(0, start).trimEnd().endsWith('?');
-    return indentation.length >= start - this.text.lastIndexOf('\n', start);
+  /** Only JSON and a `? key` allow that. Outside brackets, the colon of the latter stands below its question mark. */
+  private startsAboveColon({ range: [start, end], anchor, tag }: ParsedNode): boolean {
+    COLON.lastIndex = end;
+    QUESTION_MARK.lastIndex = PROPERTY_ABOVE.lastIndex = start;
+    const [colon, indentation] = COLON.exec(this.text) ?? [];
+    if (colon === undefined) return false;
+    if (start >= this.bracketsEnd) {
+      return indentation !== undefined && indentation.length !== QUESTION_MARK.exec(this.text)?.[1]?.length;
+    }
+    const isAbove =
+      (indentation !== undefined && !this.isJson) ||
+      this.text.slice(start, end).includes('\n') ||
+      ((anchor ?? tag) !== undefined && PROPERTY_ABOVE.test(this.text));
+    return isAbove && !QUESTION_MARK.test(this.text);
   }
 
   private lineOf(node: ParsedNode): number {
