@@ -35,6 +35,16 @@ export function runRules(fleet: Fleet, rules: readonly Rule[] = RULES, doubts?: 
   });
 }
 
+/** What a rule is certain of, on each object apart and not yet masked. */
+export function errorsOf(fleet: Fleet, rule: Rule): Reported[] {
+  const errors: Reported[] = [];
+  rule.check(fleet, (resource, problem) => {
+    const reported = classify(fleet, rule, resource, problem);
+    if (reported && isError(reported)) errors.push({ ...reported, path: problem.path });
+  });
+  return errors;
+}
+
 /** A finding may quote a value. */
 export function masked(finding: Finding, { masker }: Fleet): Finding {
   return { ...finding, message: masker.message(finding.message), fix: masker.message(finding.fix) };

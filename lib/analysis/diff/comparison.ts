@@ -15,6 +15,7 @@ import type { DeletionOutcome } from './deletion-outcome';
 import { destinationRemarks } from './destinations';
 import { authored, fieldChanges } from './fields';
 import { fluxRemarks } from './flux';
+import { invalidValueRemarks } from './invalid-values';
 import { identityOf, type ObjectMatches } from './object-matches';
 import { Prerequisites } from './prerequisites';
 import { refusalRemarks, refusalsOf } from './refusals';
@@ -66,12 +67,10 @@ export class Comparison {
         .map((resource) => this.change('update', resource, before, [this.unreadableRemark(resource)])),
       ...[...kept].flatMap(([old, current]) => this.update(old, current) ?? []),
       ...added.map((resource) =>
-        this.change(
-          'create',
-          resource,
-          after,
-          resource.groupKind === APPLICATION ? renderRemarks(undefined, resource, this.matches) : [],
-        ),
+        this.change('create', resource, after, [
+          ...(resource.groupKind === APPLICATION ? renderRemarks(undefined, resource, this.matches) : []),
+          ...invalidValueRemarks(undefined, resource, this.matches),
+        ]),
       ),
     ];
   }
@@ -119,6 +118,7 @@ export class Comparison {
       ...(old.groupKind === APPLICATION ? this.applicationRemarks(old, frozenSet ? old : current) : []),
       ...(old.groupKind === APPLICATION_SET ? this.unknowns.remarksOn(old, current) : []),
       ...(isDeleted ? [] : this.dataRemarks(old, current, fields.length > 0)),
+      ...(fields.length > 0 && !frozenSet ? invalidValueRemarks(old, current, this.matches) : []),
       ...randomizedRemarks(old, current, fields, this.matches),
       ...droppedFieldRemarks(fields),
       ...servedVersionRemarks(old, current, after.fleet),

@@ -81,7 +81,7 @@ export function refusalRemarks(old: Resource, current: Resource, refusals: reado
   });
 }
 
-export function describeFields(refusals: readonly Refusal[]): string {
+export function describeFields(refusals: readonly Pick<Refusal, 'path'>[]): string {
   const more = refusals.length > NAMED_FIELDS ? ` and ${refusals.length - NAMED_FIELDS} more` : '';
   return (
     refusals

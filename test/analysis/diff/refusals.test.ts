@@ -47,6 +47,12 @@ test.each([
     service({ clusterIP: '10.0.0.2' }),
   ],
   [/clusterIP cannot change. The sync fails unless/, service({}), service({ clusterIP: '10.0.0.2' })],
+  [
+    /^The API server will refuse spec.replicas, and the sync fails/,
+    deployment('a'),
+    deployment('a', { replicas: '2' }),
+  ],
+  [/refuse metadata.labels.tier/, service({}), edit(service({}), { labels: { tier: 'a b' } })],
   [/roleRef.name cannot change/, binding('a'), annotated('sync-options', 'Replace=true')(binding('b'))],
   [
     /will refuse the update/,
@@ -65,6 +71,8 @@ test.each([
   ['an equal quantity', claim('2Gi'), claim('2048Mi')],
   ['a Service that stays headless', service({ clusterIP: 'None' }), service({})],
   ['a hook', ...[deployment('a'), deployment('b')].map(annotated('hook', 'Sync'))],
+  ['an unknown field, which is dropped', deployment('a'), deployment('a', { replica: 2 })],
+  ['a value that was wrong before', deployment('a', { replicas: '1' }), deployment('a', { replicas: '2' })],
   ['a binding, which Argo CD makes again', binding('a'), binding('b')],
   ['an accepted update under Force=true', forced(deployment('a')), forced(deployment('a', { replicas: 2 }))],
 ])('%s draws no remark', async (_, old, current) => {
@@ -108,4 +116,10 @@ test.each([
   const keeping = (revisionHistoryLimit: number) =>
     object('apps/v1', 'StatefulSet', { spec: { revisionHistoryLimit } });
   expect(await changeOf(keeping(1), keeping(2), { flags: ['--kube-version', version] })).toMatchObject({ dangerous });
+});
+
+test('a new object that the API server refuses is pointed out, but harms nothing', async () => {
+  const files = (...more: object[]) => ({ 'top.yaml': [root('a')], 'a/x.yaml': [service({}), ...more] });
+  const { changes } = await diff(files(), files(deployment('a', { replicas: '2' })));
+  expect(changes).toMatchObject([{ dangerous: false, remarks: [expect.stringContaining('refuse spec.replicas')] }]);
 });
