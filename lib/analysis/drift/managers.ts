@@ -68,6 +68,8 @@ export function isExpectedFrom(owner: Owner, path: Path, desired: JsonMap): bool
   if (USER_CLIENT.test(manager)) return false;
   const [isMetadata, key] = [path.includes('metadata'), String(path.at(-1))];
   if (isMetadata && TRACKING_LABELS.has(key) && isDeployer(owner)) return true;
+  // Helm's --create-namespace repeats the name in a label.
+  if (desired.kind === 'Namespace' && path.join('.') === 'metadata.labels.name' && isHelm(owner)) return true;
   if (path.includes('caBundle') || path[1] === 'finalizers') return true;
   if (isDeployer(owner)) return false;
   if (RANCHER.test(manager)) return isMetadata && RANCHER_KEY.test(key);

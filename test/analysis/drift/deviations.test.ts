@@ -92,3 +92,12 @@ test("a webhook's words about a Secret are withheld", () => {
   };
   expect(diagnose(answer, [], { kind: 'Secret' }, (text) => text).message).not.toContain('abc');
 });
+
+test.each([
+  ['helm', 'Namespace', 0],
+  ['kubectl-label', 'Namespace', 1],
+  ['helm', 'ConfigMap', 1],
+])('the label "name" from %s on a %s', (manager, kind, count) => {
+  const { deviations } = written(manager, label('name'), { apiVersion: 'v1', kind, metadata: { name: 'x' } });
+  expect(deviations).toHaveLength(count);
+});
