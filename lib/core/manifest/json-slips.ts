@@ -2,6 +2,7 @@ const JSON_SLIPS = {
   'a code fence of Markdown': /^```/m,
   'a comment': /\/[/*]|#/,
   'a comma after the last item': /,\s*[}\]]/,
+  'NaN or Infinity': /\b(NaN|Infinity)\b/,
 };
 
 /** The end of a sentence that says why a text is not JSON, if that is known. The parser's message would quote the text. */

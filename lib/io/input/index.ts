@@ -13,6 +13,7 @@ import { RECORD_FILE } from '../output/record';
 import {
   conflictIn,
   faultsIn,
+  isKustomized,
   largeData,
   notYaml,
   type SkippedFile,
@@ -220,12 +221,14 @@ class Loader {
     const { provenance = { type: 'file', path: file } } = place;
     const { folder = { path: dirname(file).replaceAll(sep, '/'), cluster: HUB }, suppressions = [] } = place;
     try {
-      const parsed = this.similar.get(text) ?? { text, documents: parseYamlDocuments(text) };
+      const allowsTabs = text.includes('\t') && !source.isStream && isKustomized(file);
+      const parsed = this.similar.get(text) ?? { text, documents: parseYamlDocuments(text, { allowsTabs }) };
       const { manifests, others } = sortDocuments(parsed.documents);
       if (real !== undefined && manifests.length > 0) this.parsed.set(real, parsed);
       const faults = faultsIn(source, manifests.length, others);
       for (const fault of faults) this.skip(fault);
-      for (const { object, line, lineOf, rounded } of faults[0]?.cause === 'ignored' ? [] : manifests) {
+      const isPassedOver = faults.some(({ cause }) => cause === 'ignored' || cause === 'unreadable');
+      for (const { object, line, lineOf, rounded } of isPassedOver ? [] : manifests) {
         this.resources.push(
           resourceOf(object, { origin: { file, line }, provenance, folder, suppressions, lineOf, rounded }),
         );

@@ -6,6 +6,7 @@ import { parseJson } from '../../core/manifest/json';
 import { slipIn } from '../../core/manifest/json-slips';
 import { looksLikeManifest, type OtherDocument } from '../../core/yaml/manifests';
 import type { YamlError } from '../../core/yaml/reader';
+import { MOST_DIRECTORY_BYTES } from '../../model/render/directory';
 import { foldersAbove } from '../../model/sources/paths';
 import { kustomizationIn } from '../files/kustomization';
 
@@ -71,9 +72,15 @@ export function notYaml(source: SourceFile, { line, message }: YamlError): Skipp
 
 /** A folder may hold large data beside its manifests, such as a map or a dump. Undefined for any other file. */
 export function largeData({ file, text, isRecorded, isStream }: SourceFile): SkippedFile | undefined {
-  if (isRecorded || isStream || !/\.json$/i.test(file) || /\bapiVersion"?\s*:/i.test(text)) return undefined;
+  if (isRecorded || isStream || !/\.json$/i.test(file) || startsLikeManifest(text)) return undefined;
   const reason = 'It is very large or deep, and does not look like a manifest.';
   return { file, line: 1, cause: 'unreadable', severity: 'warning', reason, fix: 'If it is one, split it.' };
+}
+
+/** A schema or a dump may have an `apiVersion` further in. */
+function startsLikeManifest(json: string): boolean {
+  const [, key = 'kind'] = /^[\s[]*\{\s*"([^"]*)"/.exec(json) ?? [];
+  return /^(apiVersion|kind|metadata|spec|data|items)$/i.test(key) && /\bapiVersion"?\s*:/i.test(json);
 }
 
 /** What is wrong with a text that is YAML, and that has `manifests` objects beside `others`. */
@@ -88,13 +95,8 @@ export function faultsIn(source: SourceFile, manifests: number, others: readonly
       return { file, line, cause: 'mistyped', severity, reason, fix: isRecorded ? SYNTHESIZE_AGAIN : fix };
     });
   }
-  if (manifests === 0 && /\.json$/i.test(file) && looksLikeManifest(text) && parseJson(text) === undefined) {
-    // A comment above the object makes YAML read it as something else.
-    const severity = isTemplate(text) || isOtherData(source) ? 'warning' : 'error';
-    return [
-      { file, line: 1, cause: 'unreadable', severity, reason: `This is not JSON${slipIn(text)}.`, fix: 'Mend it.' },
-    ];
-  }
+  const notJson = jsonFaultIn(source, manifests);
+  if (notJson) return [notJson];
   const whole = { file, line: 1, severity: 'error', reason: 'It holds no manifest.' } as const;
   if (manifests === 0 && isRecorded) return [{ ...whole, cause: 'missing', fix: SYNTHESIZE_AGAIN }];
   if (manifests === 0 && isStream) return [{ ...whole, cause: 'empty', fix: 'Check the command that writes it.' }];
@@ -109,6 +111,17 @@ export function faultsIn(source: SourceFile, manifests: number, others: readonly
       fix: 'Remove those words if it is to be deployed.',
     },
   ];
+}
+
+/** YAML takes a last comma, and reads a comment above the object as something else. Argo CD refuses both in JSON. */
+function jsonFaultIn(source: SourceFile, manifests: number): SkippedFile | undefined {
+  const { file, text } = source;
+  // Argo CD syncs no larger file, and a dump is not worth parsing twice.
+  if (!/\.json$/i.test(file) || text.length > MOST_DIRECTORY_BYTES) return undefined;
+  if ((manifests === 0 && !looksLikeManifest(text)) || parseJson(text) !== undefined) return undefined;
+  const severity = isTemplate(text) || isOtherData(source) ? 'warning' : 'error';
+  if (manifests > 0 && (severity === 'warning' || isKustomized(file))) return undefined;
+  return { file, line: 1, cause: 'unreadable', severity, reason: `This is not JSON${slipIn(text)}.`, fix: 'Mend it.' };
 }
 
 function isHelmTemplate({ file, text, isRecorded, isStream }: SourceFile): boolean {
@@ -135,10 +148,11 @@ function isOtherData({ file, text, isStream }: SourceFile): boolean {
 
 /** Only a source of plain YAML honours the marker. */
 function isReadByTool(file: string): boolean {
-  return isBelow(
-    file,
-    (folder, path) => isChart(folder) || JSON.stringify(kustomizationIn(folder) ?? {}).includes(path),
-  );
+  return isBelow(file, isChart) || isKustomized(file);
+}
+
+export function isKustomized(file: string): boolean {
+  return isBelow(file, (folder, path) => JSON.stringify(kustomizationIn(folder) ?? {}).includes(path));
 }
 
 function isBelow(file: string, test: (folder: string, pathFromThere: string) => boolean): boolean {

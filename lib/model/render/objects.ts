@@ -17,7 +17,7 @@ export interface Decoded {
   readonly fault?: string;
 }
 
-const SEPARATOR = /^(?=---[ \t]*(?:#.*)?\r?$)/m;
+const SEPARATOR = /(?<=\n)(?=---[ \t]*(?:#.*)?\r*(?:\n|$))/;
 const SOURCE_COMMENT = /^---\r?\n# Source: (.+)/;
 
 /** Kubernetes cuts a text at its separators before it parses, so a fault spares the documents above it. */

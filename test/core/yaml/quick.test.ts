@@ -24,6 +24,8 @@ test.each([
   '{\n\t"items": [{"metadata": {}},\n\t\t{"metadata":\n{"name": "a"}}]\n}',
   'a: &x {b: 1, c: &y [2]}\nd: *x\ne:\n- *y\n- &y text\n- *y\n',
   'x: &x {p: 1, q: 1}\nb: &b\n  q: 2\n  r: 2\na:\n  p: 0\n  <<: [*x, *b]\n  r: 3\n---\n<<: {a: 1}\n',
+  'a: LIMIT ?, ?\nb: |\n  [? x], ?\nc: "a, ? b"\n',
+  'a:\n  ? a long key\n    that is folded\n  : 1\n  ? "and one\n    in quotes"\n  : 2\n',
   'items:\n- &a\n  metadata: {name: a}\n- *a\n',
 ])('reads %j as the full reader does', (text) => expect(described(readQuickly(text))).toBe(described(readFully(text))));
 

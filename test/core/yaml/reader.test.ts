@@ -165,3 +165,20 @@ test("the parser's debugging variables print nothing, and the environment is lef
     jest.restoreAllMocks();
   }
 });
+
+test.each([
+  ['a: 1\r---\rb: 2\r', 2],
+  ['a: 1\r---\nb: 2\n', 2],
+  ['a: 1\n--- # next\rb: 2\n', 2],
+  ['---\ra: 1\r', 1],
+])('refuses %j, where kubectl finds no separator', (text, line) => {
+  expect(failureOf(text)).toMatchObject({ line, message: expect.stringContaining('CR alone') });
+});
+
+test.each(['\r\n', '\r\r\n'])('finds a separator in lines that end with %j', (end) => {
+  expect(parseYamlDocuments(['a: 1', '---', 'b: 2', ''].join(end))).toHaveLength(2);
+});
+
+test('a limit is named before a tab, which is slow to look for', () => {
+  expect(failureOf(`a: 1\n\t\nb: ${'['.repeat(1000)}`)).toBeInstanceOf(YamlLimitError);
+});

@@ -84,9 +84,31 @@ describe('loadInput', () => {
     ]);
   });
 
+  test.each([
+    ['"spec": {},', 'a comma after the last item'],
+    ['"spec": NaN', 'NaN or Infinity'],
+  ])('JSON with %s is refused, although it is YAML', (slip, cause) => {
+    write({ 'slip/a.json': `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"},\n${slip}}` });
+    expect(() => namesIn('slip/a.json')).toThrow(`This is not JSON, since line 2 has ${cause}`);
+  });
+
+  test('what only Kustomize accepts is read where a kustomization lists it', () => {
+    write({
+      'listed/kustomization.yaml': 'resources: [a.yaml, b.json]\n',
+      'listed/a.yaml': `# one\n\t# two\n${manifest('a')}`,
+      'listed/b.json': '{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "b"},}',
+      'listed/c.yaml': `# one\n\t# two\n${manifest('c')}`,
+    });
+    expect(loadInput([at('listed')]).skipped).toMatchObject([{ file: at('listed/c.yaml') }]);
+  });
+
   test('JSON past a limit is skipped, unless it looks like a manifest', () => {
     const deep = `"a": ${'['.repeat(1000)}`;
-    write({ 'data/a.yaml': manifest('a'), 'data/deep.json': `{${deep}`, 'data/huge.json': '{"features": [' });
+    write({
+      'data/a.yaml': manifest('a'),
+      'data/deep.json': `{"definitions": {"apiVersion": {}}, ${deep}`,
+      'data/huge.json': '{"features": [',
+    });
     write({ 'list/all.json': `{"apiVersion": "v1", ${deep}` });
     truncateSync(at('data/huge.json'), MAX_FILE_BYTES + 1);
     const { resources, skipped } = loadInput([at('data')]);

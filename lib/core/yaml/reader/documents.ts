@@ -1,6 +1,6 @@
 import { isCollection, isMap, isNode, isScalar, LineCounter, type ParsedNode, visit } from 'yaml';
 import type { YamlDocument } from './document';
-import { describeSyntaxError, TAB, YamlError } from './errors';
+import { describeSyntaxError, TAB, YamlError, YamlLimitError } from './errors';
 import { lineFinder } from './lines';
 import { readQuickly } from './quick';
 import { refuseSurrogates } from './surrogates';
@@ -10,6 +10,10 @@ import { ValueReader } from './values';
 
 // eslint-disable-next-line no-control-regex -- These are the characters that YAML forbids.
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f]/;
+/** Kubernetes looks for separators in lines that end with LF, and reads only the first document between two. */
+const SEPARATOR_BY_CR = /\r---(?!\S)|(?<![^\n])---(?: [^\r\n]*)?\r+(?![\r\n]|$)/;
+const LONE_CR =
+  'A line beside this --- ends with CR alone, so kubectl and Argo CD miss a document. Save the file with LF or CRLF.';
 
 export interface ReadOptions {
   /** How many documents are wanted. A fault after them does not count. */
@@ -20,17 +24,36 @@ export interface ReadOptions {
 }
 
 /** The documents of a text, empty ones included. */
-export function readDocuments(raw: string, { most, decodesJson, allowsTabs }: ReadOptions): YamlDocument[] {
+export function readDocuments(raw: string, options: ReadOptions): YamlDocument[] {
   const text = raw.replace(/\r\n?/g, '\n').replace(/^\ufeff/gm, '');
-  const faultAt = (offset: number, cause: string): YamlError =>
-    new YamlError(cause, text.slice(0, offset).split('\n').length);
   const control = text.search(CONTROL);
-  if (control >= 0) throw faultAt(control, 'The text has a control character. Remove it, or save the file as UTF-8.');
+  if (control >= 0) {
+    throw faultAt(text, control, 'The text has a control character. Remove it, or save the file as UTF-8.');
+  }
+  const separator = options.most === 1 ? -1 : raw.search(SEPARATOR_BY_CR);
+  if (separator >= 0) throw faultAt(raw, separator + 1, LONE_CR);
+  let documents: YamlDocument[];
+  try {
+    documents = readQuickly(text) ?? readFully(text, options.most);
+  } catch (error) {
+    // The lexer may name a better cause, but is too slow for a text that is past a limit.
+    if (!(error instanceof YamlLimitError)) refuseAsGo(text, options);
+    throw error;
+  }
+  refuseAsGo(text, options);
+  return documents;
+}
+
+/** What both of our parsers let pass. */
+function refuseAsGo(text: string, { most, decodesJson, allowsTabs }: ReadOptions): void {
   const isJson = startsLikeJson(text);
   const tab = allowsTabs || isJson ? undefined : strayTabIn(text, most === 1);
-  if (tab !== undefined) throw faultAt(tab, TAB);
+  if (tab !== undefined) throw faultAt(text, tab, TAB);
   if (!(isJson && decodesJson)) refuseSurrogates(text);
-  return readQuickly(text) ?? readFully(text, most);
+}
+
+function faultAt(text: string, offset: number, cause: string): YamlError {
+  return new YamlError(cause, text.slice(0, offset).split(/\r\n?|\n/).length);
 }
 
 export function readFully(text: string, most = Infinity): YamlDocument[] {

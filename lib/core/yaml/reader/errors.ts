@@ -28,7 +28,7 @@ export class YamlLimitError extends YamlError {
   constructor(limit: keyof typeof YAML_LIMITS, line: number) {
     const most = YAML_LIMITS[limit].toLocaleString('en');
     const messages = {
-      tokens: `A document with tags, repeated keys or faults is past the limit of ${most} tokens. Split it into several documents.`,
+      tokens: `A document with tags, repeated keys, faults or too many aliases is past the limit of ${most} tokens. Split it into several documents.`,
       documents: `The file is past the limit of ${most} documents. Split it into several files.`,
       values: `The file is past the limit of ${most} values. Split it into several files.`,
       aliased: `Aliases repeat more than the limit of ${most} values. Use fewer aliases inside anchors.`,

@@ -11,8 +11,10 @@ import { NOT_BARE_IN_BRACKETS, plainScalar } from './scalars';
 const GO_SCALAR = new Type('!go', { kind: 'scalar', construct: plainScalar });
 const SCHEMA = FAILSAFE_SCHEMA.extend({ implicit: [GO_SCALAR] });
 
-/** Directives, ends of documents, anything beside a separator, and a pair in brackets that starts with `?`. */
-const UNUSUAL = /^(?:%|\.\.\.|---(?! *$| +#)| *\t[ \t]*---)|[[,]\s*\?\s/m;
+/** Directives, ends of documents, and anything beside a separator. */
+const UNUSUAL = /^(?:%|\.\.\.|---(?! *$| +#)| *\t[ \t]*---)/m;
+/** Between two nodes, this starts a pair in brackets. Inside a node it is text, such as SQL. */
+const EXPLICIT_PAIR = /[[,]\s*\?\s/;
 const COLON = / *:|\s*:\s/y;
 /** js-yaml lets a key or an item follow a quote or a bracket that began on an earlier line. */
 const RUNS_ON = /(?<=["'\]}])[ \t]*[^\s,\]}#]/y;
@@ -66,12 +68,18 @@ class Listener {
   /** Where the last bare text ends that Go refuses inside brackets. */
   private lastUnfitForBrackets = -1;
   private values = 0;
+  private readonly mayHavePair: boolean;
+  /** Where the last node started or ended. */
+  private passed = 0;
 
   constructor(private readonly text: string) {
     this.aliases = new Aliases(text);
+    this.mayHavePair = EXPLICIT_PAIR.test(text);
   }
 
   enter({ position, line }: Node): void {
+    if (this.mayHavePair && EXPLICIT_PAIR.test(this.text.slice(this.passed, position))) leaveToFullReader();
+    this.passed = position;
     this.open.push({ start: position, end: position, line: line + 1, keys: 0, values: 0, status: undefined });
   }
 
@@ -80,7 +88,7 @@ class Listener {
     const span = this.open.pop() ?? leaveToFullReader();
     const parent = this.open.at(-1);
     if (tag !== null && tag !== '?' && tag !== '!go') leaveToFullReader();
-    RUNS_ON.lastIndex = COLON.lastIndex = span.end = position;
+    RUNS_ON.lastIndex = COLON.lastIndex = span.end = this.passed = position;
     if (line >= span.line && RUNS_ON.test(this.text)) leaveToFullReader();
     const isKey = COLON.test(this.text);
     if (isKey) this.key(node, span);
@@ -98,7 +106,9 @@ class Listener {
 
   private key({ result, anchor, tag, kind, line }: Node, span: Span): void {
     if (anchor || !kind || !isOrdinaryKey(result)) leaveToFullReader();
-    if (line >= span.line || span.end - span.start > LONGEST_KEY) leaveToFullReader();
+    // kubectl writes a long key after a question mark, and folds it.
+    const isLong = line >= span.line || span.end - span.start > LONGEST_KEY;
+    if (isLong && !/\? ?$/.test(this.text.slice(Math.max(span.start - 2, 0), span.start))) leaveToFullReader();
     const isBare = tag === '!go';
     // To Go, a colon before a comma or a bracket is part of the word.
     if (isBare && /[,[\]{}]/.test(this.text.charAt(COLON.lastIndex))) leaveToFullReader();
