@@ -112,6 +112,12 @@ describe('register changes nothing', () => {
     await expectRefusal(/cannot use context "nowhere".*Run cdk8s-gitops kubeconfig prod/, '--context=nowhere');
   });
 
+  test('for a kubeconfig that is no YAML, whose fault it names', async () => {
+    const file = join(scratchDir('pasted'), 'config');
+    writeFileSync(file, 'apiVersion: v1\nclusters:\n\t- name: prod\n');
+    await expectRefusal(/config:3: This is not valid YAML. The line is indented with a tab/, `--kubeconfig=${file}`);
+  });
+
   test('for a cluster or a hub that is unreachable or silent', async () => {
     await expectRefusal(/Cannot read the Secrets in kube-system.* context "down".*refused/, '--context=down');
     await expectRefusal(/Cannot read Secret argocd.* context "down".*refused/, '--hub-context=down');

@@ -1,6 +1,7 @@
 // The report that `diff` and `drift` share: objects in sections, each with remarks and fields.
 import { groupBy } from '../../core/manifest/collections';
 import type { Json } from '../../core/manifest/json';
+import { quote } from '../../core/manifest/suggest';
 import { printable } from './printable';
 
 export interface ChangeReport {
@@ -89,7 +90,7 @@ function linesOf({ path, key, before, after, remarks = [] }: FieldChange, isAbri
   if (typeof before === 'string' && typeof after === 'string' && before !== after && /\n./.test(before + after)) {
     return changed(before.split('\n'), after.split('\n'));
   }
-  const show = (value: Json | undefined): string => (value === undefined ? '(none)' : JSON.stringify(value));
+  const show = (value: Json | undefined): string => (value === undefined ? '(none)' : quote(value));
   const [from, to] = [show(before), show(after)];
   if (from === to) return [`${name}: a masked value changed`, ...more];
   // Side by side, a long old value would push the new one out of sight.

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import { inspect } from 'node:util';
 import * as v from 'valibot';
 import { CUSTOM_RULES, type CustomRule } from '../../analysis/checks/custom';
 import { InputError } from '../../core/manifest/input-error';
@@ -15,7 +16,8 @@ export function loadRules(file: string): readonly CustomRule[] {
     const exported = load(path);
     rules = exported.rules ?? exported.default ?? exported;
   } catch (error) {
-    throw new InputError(`${file}: The rules cannot be loaded: ${String(error).split('\n')[0] ?? ''}`);
+    const [cause = ''] = String(error).split('\n');
+    throw new InputError(`${file}${lineIn(error, path)}: The rules cannot be loaded: ${cause}. Mend the module.`);
   }
   const [issue] = v.safeParse(CUSTOM_RULES, rules).issues ?? [];
   if (!issue) return rules;
@@ -25,4 +27,10 @@ export function loadRules(file: string): readonly CustomRule[] {
       'rules:',
     ),
   );
+}
+
+/** Such as `:12`, if the error's stack names a line of the file. */
+function lineIn(error: unknown, path: string): string {
+  const [, after = ''] = inspect(error).split(path);
+  return /^:\d+/.exec(after)?.[0] ?? '';
 }

@@ -40,7 +40,7 @@ export function isModule(text: string): boolean {
  * @throws InputError
  */
 export function refuseUnmarked(text: string, file: string): void {
-  if (!/^\s*\/\/ Made from [\da-f]{16}\./m.test(text)) return;
+  if (!/^[ \t]*\/\/ Made from [\da-f]{16}\./m.test(text)) return;
   throw new InputError(
     `${file} was made by import-chart, but does not start with "${MARK}". ` +
       'Restore that, or remove the line "Made from" if the file is now your own.',

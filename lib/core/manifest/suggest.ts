@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import type { Json } from './json';
 
 /** The candidate that `word` is most likely a misspelling of, if any is close. */
 export function closest(word: string, candidates: Iterable<string>): string | undefined {
@@ -18,6 +19,6 @@ export function didYouMean(word: string, candidates: Iterable<string>, otherwise
 }
 
 /** Quotes users' text for a message, so that it stays on one line and a no-break space shows. */
-export function quote(text: string): string {
+export function quote(text: Json): string {
   return JSON.stringify(text).replaceAll('\u00a0', '\\u00a0');
 }

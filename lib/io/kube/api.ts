@@ -67,7 +67,7 @@ class ProxiedApi implements Api {
       const message = error instanceof Error ? error.message : String(error);
       const cause = signal.aborted ? `no answer within ${this.timeoutSeconds} s` : maskText(message);
       throw new Error(
-        `Cannot reach ${this.place}: ${cause}. Check that the cluster is up and reachable, and that your login is valid.`,
+        `Cannot reach ${this.place}: ${cause}. Check that the cluster is up and reachable, and that the kubeconfig has its CA and a valid login.`,
       );
     }
   }

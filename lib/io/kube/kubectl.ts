@@ -2,6 +2,7 @@ import { type JsonMap, listAt, mapAt, parseJson, textAt } from '../../core/manif
 import { quote } from '../../core/manifest/suggest';
 import { maskUrl } from '../../core/secrets/urls';
 import { type Outcome, runProgram, runWithSecret, type Shell } from '../process';
+import { KubeconfigFile } from './kubeconfig';
 
 export interface ContextChoice {
   /** @default the files that kubectl reads */
@@ -35,7 +36,10 @@ export class KubeContext {
     const server = textAt(config, 'clusters', 0, 'cluster', 'server');
     if (name === undefined || !server) {
       const which = context === undefined ? 'the current context' : `context ${quote(context)}`;
-      const advice = failure?.includes('error loading config file') ? 'Mend that file.' : fix;
+      const damaged = /error loading config file "(.+?)"/.exec(failure ?? '')?.[1];
+      // This throws with the line and the cause, where it knows them better than kubectl.
+      if (damaged !== undefined) new KubeconfigFile(damaged);
+      const advice = damaged === undefined ? fix : 'Mend that file.';
       throw new Error(`kubectl cannot use ${which}: ${failure ?? 'it has no server'}. ${advice}`);
     }
     const namespace = textAt(config, 'contexts', 0, 'context', 'namespace') || 'default';
@@ -109,7 +113,7 @@ export class KubeContext {
     if (failure !== undefined) {
       throw new Error(
         `Cannot read ${what} through ${this.description}: ${failure}. ` +
-          'Check that the cluster is up and reachable, and that this context has that right.',
+          'Check that the cluster is up and reachable, and that this context has its CA and that right.',
       );
     }
     return stdout.trim() === '' ? undefined : mapAt(parseJson(stdout));

@@ -8,11 +8,13 @@ import { failure, RenderFailure } from '../../model/sources/errors';
 import type { Stage } from './stage';
 
 const OF_YAML = /error converting YAML to JSON|MalformedYAMLError|unable to parse SM or JSON patch/;
+/** About what a template has made, and not about any file of its name. */
+const OF_TEMPLATE = /YAML parse error on /;
 const OF_SCHEMA = /of the schema\(s\)/;
 
 /** Gives a fix to the complaint of Helm or Kustomize about the syntax of a file. Any other error stays as it is. */
 export function withSyntaxFault(error: unknown, ...stages: readonly Stage[]): unknown {
-  if (!(error instanceof RenderFailure)) return error;
+  if (!(error instanceof RenderFailure) || OF_TEMPLATE.test(error.message)) return error;
   const { field, message } = error;
   const words = new Set(message.split(/[\s/:'"]+/));
   const [fix] = stages
@@ -21,8 +23,7 @@ export function withSyntaxFault(error: unknown, ...stages: readonly Stage[]): un
     .flatMap((file) => {
       const name = posix.basename(file.path);
       if (name === 'values.schema.json') return OF_SCHEMA.test(message) ? jsonFaultIn(file) : [];
-      // A template need not be YAML.
-      return OF_YAML.test(message) && words.has(name) && !/(^|\/)templates\//.test(file.path) ? yamlFaultIn(file) : [];
+      return OF_YAML.test(message) && words.has(name) ? yamlFaultIn(file) : [];
     });
   return fix === undefined ? error : failure(field, message, fix);
 }

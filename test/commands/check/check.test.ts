@@ -190,7 +190,7 @@ describe('a rule of your own', () => {
     [`exports.rules = ${source}`, 1, 'error [no-default]'],
     ["exports.rules = [{ id: 'a', severity: 'warning', check: async () => {} }]", 1, 'cannot be asynchronous'],
     ["exports.rules = [{ id: 'a', severity: 'high', check() {} }]", 2, 'rules.0.severity: Give "error" or "warning".'],
-    ['exports.rules = [', 2, 'rules.cjs: The rules cannot be loaded'],
+    ['exports.rules = [', 2, 'rules.cjs:1: The rules cannot be loaded'],
   ])('from module %#', async (module, code, text) => {
     const result = await run(module);
     expect([result.code, result.stdout + result.stderr]).toEqual([code, expect.stringContaining(text)]);

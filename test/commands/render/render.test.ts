@@ -298,6 +298,19 @@ describe('a file as people save it', () => {
     expect(named('a').error).toContain(words);
   });
 
+  test('is not blamed for a template of its name', async () => {
+    const complaint = 'YAML parse error on c/templates/config.yaml: error converting YAML to JSON';
+    const { named } = await render(chart({ 'c/files/config.yaml': '{{- if a }}\nb: [\n' }), failing('helm', complaint));
+    expect(named('a').error).toContain(complaint);
+    expect(named('a').error).not.toContain('files/config.yaml');
+  });
+
+  test('is refused if a separator follows a lone CR', async () => {
+    const text = ['a', 'b'].map((name) => `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ${name}}`).join('\r---\n');
+    const { named } = await render(folderWith({ 'apps/a.yaml': [app('a', { path: 'web' })], 'web/a.yaml': text }));
+    expect(named('a').error).toContain('CR alone');
+  });
+
   test('locks no dependency if it is an empty Chart.lock', async () => {
     const root = chart({
       'c/Chart.yaml': 'name: c\ndependencies: [{name: sub, version: 1.0.0, repository: "file://../sub"}]\n',
