@@ -117,8 +117,8 @@ export function faultsIn(source: SourceFile, manifests: number, others: readonly
 function jsonFaultIn(source: SourceFile, manifests: number): SkippedFile | undefined {
   const { file, text } = source;
   // Argo CD syncs no larger file, and a dump is not worth parsing twice.
-  if (!/\.json$/i.test(file) || text.length > MOST_DIRECTORY_BYTES) return undefined;
-  if ((manifests === 0 && !looksLikeManifest(text)) || parseJson(text) !== undefined) return undefined;
+  const isSuspect = (): boolean => (manifests > 0 ? text.length <= MOST_DIRECTORY_BYTES : looksLikeManifest(text));
+  if (!/\.json$/i.test(file) || !isSuspect() || parseJson(text) !== undefined) return undefined;
   const severity = isTemplate(text) || isOtherData(source) ? 'warning' : 'error';
   if (manifests > 0 && (severity === 'warning' || isKustomized(file))) return undefined;
   return { file, line: 1, cause: 'unreadable', severity, reason: `This is not JSON${slipIn(text)}.`, fix: 'Mend it.' };

@@ -123,3 +123,21 @@ test('a new object that the API server refuses is pointed out, but harms nothing
   const { changes } = await diff(files(), files(deployment('a', { replicas: '2' })));
   expect(changes).toMatchObject([{ dangerous: false, remarks: [expect.stringContaining('refuse spec.replicas')] }]);
 });
+
+test.each([
+  ['stringData', 9876543210],
+  ['stringData', ['hunter2-9876543210']],
+  ['data', 'hunter2 9876543210!'],
+])("a Secret's refused %s is not quoted: %j", async (field, password) => {
+  const change = await changeOf(object('v1', 'Secret', {}), object('v1', 'Secret', { [field]: { password } }));
+  expect(change.remarks).toContain(`refuse ${field}.password`);
+  expect(JSON.stringify(change)).not.toContain('9876543210');
+});
+
+test('a refused variable that is named like a secret is not quoted', async () => {
+  const pod = (value: unknown) =>
+    deployment('a', { template: { spec: { containers: [{ name: 'a', env: [{ name: 'DB_PASSWORD', value }] }] } } });
+  const change = await changeOf(pod('old-password'), pod(9876543210));
+  expect(change.remarks).toContain('will refuse');
+  expect(JSON.stringify(change)).not.toContain('9876543210');
+});

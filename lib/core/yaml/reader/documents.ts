@@ -44,7 +44,7 @@ export function readDocuments(raw: string, options: ReadOptions): YamlDocument[]
   return documents;
 }
 
-/** What both of our parsers let pass. */
+/** What go-yaml refuses, and both of our parsers let pass. */
 function refuseAsGo(text: string, { most, decodesJson, allowsTabs }: ReadOptions): void {
   const isJson = startsLikeJson(text);
   const tab = allowsTabs || isJson ? undefined : strayTabIn(text, most === 1);
