@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { waitFor } from '../lab';
+import { scratchDir, waitFor } from '../lab';
 import { afterStep, type Downstream, type Site } from './site';
 
 export const BIN = ['--import', require.resolve('tsx'), require.resolve('../../../lib/cli/bin.ts')];
@@ -28,13 +28,16 @@ export async function pausedRotation(site: Site, cluster: Downstream, step: numb
 export async function killAtEveryStep(site: Site, cluster: Downstream) {
   const outcomes: { call: string | undefined; signal: string; works: boolean }[] = [];
   const tokens = new Set<string>();
+  // Other cases synthesize meanwhile, and an unfinished output is refused.
+  const dist = scratchDir('dist');
+  cpSync(site.dist, dist, { recursive: true });
   for (let step = 1; step <= SWITCHED || outcomes.at(-1)?.call !== 'auth'; step++) {
     const { env, steps } = afterStep(step, 'kill -9 "$COMMAND"');
-    const command = [process.execPath, ...BIN, 'register', cluster, '--rotate', `--dist=${site.dist}`];
+    const command = [process.execPath, ...BIN, 'register', cluster, '--rotate', `--dist=${dist}`];
     const child = spawn('sh', ['-c', 'COMMAND=$$ exec "$@"', 'sh', ...command], {
       // The user's TMPDIR is searched for secrets, and is no place for the compiler's cache.
       env: { ...site.env, ...env, TMPDIR: join(site.home, '..') },
-      stdio: 'ignore',
+      stdio: ['ignore', 'ignore', 'inherit'],
     });
     const [, signal] = await once(child, 'exit');
     const held = site.hubConfig(cluster).bearerToken;
