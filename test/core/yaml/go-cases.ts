@@ -28,6 +28,8 @@ export const GO_REFUSES: [string, string][] = [
   ['a: [--listen, :8080]', 'starts with a colon'],
   ['a: {b:[1]}', 'comma'],
   ['a: &b.c 1', 'name of an anchor'],
+  ['a: [b, &c{d: 1}]', 'name of an anchor'],
+  ['b: &b {c: 1}\na:\n  &b <<: *b', 'takes a map'],
   ['a: 1\n\t\nb: 2', 'tab'],
   ['a:\n  b: "c"\n\t# note\n  d: e', 'tab'],
   ['a:\n-\tb', 'tab'],

@@ -55,7 +55,8 @@ export class ValueReader {
     if (NOT_IN_TAG.test(node.tag ?? '')) this.refuse(node, BARE_TAG);
     if (node.anchor === undefined) return this.convert(node, depth);
 
-    if (!/^[\w-]+$/.test(node.anchor))
+    const runsIntoBracket = isCollection(node) && node.flow && /[\w-]/.test(this.text.charAt(node.range[0] - 1));
+    if (runsIntoBracket || !/^[\w-]+$/.test(node.anchor))
       this.refuse(
         node,
         'The name of an anchor may have only letters, digits, - and _. If & starts a text, put it in quotes.',
@@ -101,6 +102,7 @@ export class ValueReader {
         setKey(map, this.key(key, depth), this.read(value, depth + 1));
         continue;
       }
+      if (key.anchor !== undefined) this.read(key, depth);
       const merged = this.read(value, depth);
       for (const source of isSeq(value) && Array.isArray(merged) ? merged.toReversed() : [merged]) {
         if (!isMap(source)) return this.refuse(key, 'The merge key << takes a map, or a list of maps.');
