@@ -5,7 +5,7 @@ import type { Severity } from '../../core/manifest/finding';
 import { parseJson } from '../../core/manifest/json';
 import { slipIn } from '../../core/manifest/json-slips';
 import { looksLikeManifest, type OtherDocument } from '../../core/yaml/manifests';
-import type { YamlError } from '../../core/yaml/reader';
+import { lineAt, type YamlError } from '../../core/yaml/reader';
 import { MOST_DIRECTORY_BYTES } from '../../model/render/directory';
 import { foldersAbove } from '../../model/sources/paths';
 import { kustomizationIn } from '../files/kustomization';
@@ -162,8 +162,4 @@ function isBelow(file: string, test: (folder: string, pathFromThere: string) => 
 
 function isChart(folder: string): boolean {
   return existsSync(`${folder}/Chart.yaml`);
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split(/\r\n?|\n/).length;
 }

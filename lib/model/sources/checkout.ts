@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Json, JsonMap } from '../../core/manifest/json';
-import { parseYamlValue, YamlError } from '../../core/yaml/reader';
+import { lineAt, parseYamlValue, YamlError } from '../../core/yaml/reader';
 import { cleanPath, foldersAbove } from './paths';
 import { candidatesFor, fileMatcher, normalizePathspec } from './pathspec';
 import { isFromGit, repoUrlOf, revisionOf } from './source';
@@ -148,8 +148,10 @@ export class Checkout {
     const text = this.read(path);
     const replaced = text.indexOf('\uFFFD');
     if (replaced < 0 || this.reader.isUtf8?.(path)) return parseYamlValue(text);
-    const line = text.slice(0, replaced).split(/\r\n?|\n/).length;
-    throw new YamlError('The text has a character in another encoding. Save the file as UTF-8.', line);
+    throw new YamlError(
+      'The text has a character in another encoding. Save the file as UTF-8.',
+      lineAt(text, replaced),
+    );
   }
 
   /** Equal for two entries if their bytes, their targets or their commits are. */

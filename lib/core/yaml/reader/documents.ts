@@ -1,6 +1,6 @@
 import { isCollection, isMap, isNode, isScalar, LineCounter, type ParsedNode, visit } from 'yaml';
 import type { YamlDocument } from './document';
-import { describeSyntaxError, TAB, YamlError, YamlLimitError } from './errors';
+import { describeSyntaxError, lineAt, TAB, YamlError, YamlLimitError } from './errors';
 import { lineFinder } from './lines';
 import { readQuickly } from './quick';
 import { refuseSurrogates } from './surrogates';
@@ -53,7 +53,7 @@ function refuseAsGo(text: string, { most, decodesJson, allowsTabs }: ReadOptions
 }
 
 function faultAt(text: string, offset: number, cause: string): YamlError {
-  return new YamlError(cause, text.slice(0, offset).split(/\r\n?|\n/).length);
+  return new YamlError(cause, lineAt(text, offset));
 }
 
 export function readFully(text: string, most = Infinity): YamlDocument[] {
@@ -70,24 +70,24 @@ function startsLikeJson(text: string): boolean {
 
 function* documentsIn(text: string): Generator<YamlDocument> {
   const lines = new LineCounter();
-  const lineAt = (offset: number): number => lines.linePos(offset).line;
-  const reader = new ValueReader(text, lineAt, startsLikeJson(text));
+  const lineOfOffset = (offset: number): number => lines.linePos(offset).line;
+  const reader = new ValueReader(text, lineOfOffset, startsLikeJson(text));
   let start = 0;
   for (const { contents, errors, range } of syntaxTrees(text, lines)) {
     // go-yaml lets a comment follow a quote or a bracket without a space.
     const error = errors.find(({ message }) => !message.startsWith('Comments must be separated'));
     if (error) {
-      const line = lineAt(startOfFault(contents, error.pos[0]));
+      const line = lineOfOffset(startOfFault(contents, error.pos[0]));
       throw new YamlError(
         describeSyntaxError(error.code, text.slice(...lines.lineStarts.slice(line - 1, line + 1))),
         line,
       );
     }
-    const line = lineAt(contents?.range[0] ?? start);
-    const lineOf = lineFinder(text.slice(start, range[2]), lineAt(start));
+    const line = lineOfOffset(contents?.range[0] ?? start);
+    const lineOf = lineFinder(text.slice(start, range[2]), lineOfOffset(start));
     const [, kind] = isMap(contents) ? contents.items.filter(({ key }) => isScalar(key) && key.source === 'kind') : [];
     const value = reader.document(contents);
-    yield { value, line, lineOf, rounded: reader.rounded, secondKind: kind && lineAt(kind.key.range[0]) };
+    yield { value, line, lineOf, rounded: reader.rounded, secondKind: kind && lineOfOffset(kind.key.range[0]) };
     start = range[2];
   }
 }

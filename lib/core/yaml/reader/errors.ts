@@ -23,6 +23,10 @@ export class YamlError extends Error {
   }
 }
 
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
 /** Text that may be valid, but is past one of `YAML_LIMITS`. */
 export class YamlLimitError extends YamlError {
   constructor(limit: keyof typeof YAML_LIMITS, line: number) {

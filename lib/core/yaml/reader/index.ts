@@ -3,7 +3,7 @@ import type { YamlDocument } from './document';
 import type * as Documents from './documents';
 
 export type { YamlDocument };
-export { YamlError, YamlLimitError } from './errors';
+export { lineAt, YamlError, YamlLimitError } from './errors';
 
 export interface ParsedText {
   readonly text: string;
